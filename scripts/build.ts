@@ -5,8 +5,9 @@ import { join } from "node:path";
 import { type BuildOptions, build, type Metafile } from "esbuild";
 import { namesOf } from "../src/cli/shell/commands.ts";
 import { ALL_TOOLS } from "../src/tools/catalog.ts";
-import { writeBytecode } from "./bytecode.ts";
+import { buildCommands } from "./commands.ts";
 import { writeDeclarations } from "./declarations.ts";
+import { leanSdk } from "./lean-sdk.ts";
 
 const root = join(import.meta.dirname, "..");
 const manifest = (folder: string): { name: string; version: string } =>
@@ -61,6 +62,7 @@ const shared = {
   target: "node20.19",
   // playwright-core reads files of its own at run time. The others are optional speed-ups of ws.
   external: ["playwright-core", "bufferutil", "utf-8-validate"],
+  plugins: [leanSdk],
   metafile: true,
   minify: true,
   sourcemap: "linked",
@@ -80,32 +82,26 @@ const shared = {
 
 rmSync(join(root, "dist"), { recursive: true, force: true });
 const results = await Promise.all([
-  // One small file, which asks for each of Node's modules only when it needs it. As imports, all would load first.
+  // One small file. As CommonJS, it spares Node the start of its module loader.
   build({
     ...shared,
     entryPoints: { cli: "src/cli/main.ts" },
     format: "cjs",
-    banner: { js: `${REQUIRE} const moduleUrl = import.meta.url;` },
+    banner: { js: 'const moduleUrl = require("node:url").pathToFileURL(__filename).href;' },
     define: { ...shared.define, "import.meta.url": "moduleUrl" },
   }),
-  // One script, since only a script can be loaded from bytecode. Each module in it still runs only when it is needed.
+  buildCommands(shared, join(root, "dist")),
   build({
     ...shared,
-    entryPoints: { program: "src/cli/program.ts" },
-    format: "iife",
-    globalName: "program",
-    banner: { js: '(function (require, moduleUrl) { "use strict";' },
-    footer: { js: "return program; })" },
-    define: { ...shared.define, "import.meta.url": "moduleUrl" },
-    supported: { "dynamic-import": false },
+    entryPoints: { index: "src/index.ts" },
+    outExtension: { ".js": ".mjs" },
+    format: "esm",
+    splitting: true,
+    banner: { js: REQUIRE },
   }),
-  build({ ...shared, entryPoints: { index: "src/index.ts" }, format: "esm", splitting: true, banner: { js: REQUIRE } }),
 ]);
 writeFileSync(join(root, "dist/THIRD-PARTY-LICENSES.txt"), licencesOf(results.map(({ metafile }) => metafile)));
-// ASCII is read many times faster, and esbuild leaves other characters in regular expressions.
-const program = join(root, "dist/program.js");
-const escaped = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
-writeFileSync(program, readFileSync(program, "utf8").replace(/[\u0080-\uffff]/g, escaped));
-await writeBytecode(join(root, "dist"));
+writeFileSync(join(root, "dist/package.json"), JSON.stringify({ type: "commonjs" }));
 writeDeclarations(join(root, "src"), join(root, "dist/types"));
+writeFileSync(join(root, "dist/types/package.json"), JSON.stringify({ type: "module" }));
 chmodSync(join(root, "dist/cli.js"), 0o755);

@@ -1,18 +1,44 @@
-/** Loads the bundle of all the commands, with the bytecode that the build has kept for it. */
-import { readFileSync } from "node:fs";
-import { createRequire } from "node:module";
-import { fileURLToPath } from "node:url";
+/** Loads the commands' code, one chunk at a time, with the bytecode that the build has kept for it. */
+import { openSync, readFileSync, readSync } from "node:fs";
 import { Script } from "node:vm";
 
-/** The bundle is one function expression, in ASCII, which takes these two. */
-type Bundle = (require: NodeJS.Require, moduleUrl: string) => typeof import("./program.ts");
+type Span = [start: number, length: number];
+/** Where each chunk lies in `commands.js` and in `commands.bytecode`. */
+export type ChunkIndex = Record<string, { source: Span; bytecode: Span }>;
 
-/** V8 ignores bytecode of another version, and compiles the source instead. */
-export function loadProgram(folder: URL): { program: ReturnType<Bundle>; script: Script } {
-  const url = new URL("program.js", folder);
-  const script = new Script(readFileSync(url, "latin1"), {
-    filename: fileURLToPath(url),
-    cachedData: readFileSync(new URL("program.bytecode", folder)),
-  });
-  return { program: (script.runInThisContext() as Bundle)(createRequire(url), url.href), script };
+type Module = { exports?: unknown };
+type Load = (name: string) => unknown;
+/** A chunk is one function expression around a CommonJS module. */
+type Chunk = (module: Module, require: Load, moduleUrl: string) => void;
+
+/** The chunks that have run, by name. */
+export const loaded: Map<string, Module & { script: Script }> = new Map();
+
+function read(file: number, [start, length]: Span): Buffer {
+  const bytes = Buffer.allocUnsafe(length);
+  return bytes.subarray(0, readSync(file, bytes, 0, length, start));
+}
+
+/** `moduleUrl` stands for each chunk's `import.meta.url`. `outer` loads all that is no chunk. */
+export function loadProgram(dist: string, moduleUrl: string, outer: Load): typeof import("./program.ts") {
+  const index: ChunkIndex = JSON.parse(readFileSync(`${dist}/commands.json`, "utf8"));
+  // They stay open, so that a server keeps its code when the package is upgraded under it.
+  const sources = openSync(`${dist}/commands.js`, "r");
+  const bytecodes = openSync(`${dist}/commands.bytecode`, "r");
+  const load: Load = (name) => {
+    const spans = index[name];
+    if (!spans) return outer(name);
+    const known = loaded.get(name);
+    if (known) return known.exports;
+    // V8 ignores bytecode of another version, and compiles the source instead.
+    const script = new Script(read(sources, spans.source).toString("latin1"), {
+      filename: name,
+      cachedData: read(bytecodes, spans.bytecode),
+    });
+    const module: Module & { script: Script } = { script };
+    loaded.set(name, module);
+    (script.runInThisContext() as Chunk)(module, load, moduleUrl);
+    return module.exports;
+  };
+  return load("./program.js") as typeof import("./program.ts");
 }

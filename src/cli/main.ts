@@ -6,4 +6,6 @@ const line = readCommandLine(process.argv.slice(2), process.env);
 if (!line.help && TOOL_COMMANDS.split(",").includes(line.words[0] ?? ""))
   void import("./shell/client.ts").then(({ runInSession }) => runInSession(line));
 else
-  void import("./bundle.ts").then(({ loadProgram }) => loadProgram(new URL(import.meta.url)).program.run(process.argv));
+  void import("./bundle.ts").then(({ loadProgram }) =>
+    loadProgram(__dirname, import.meta.url, require).run(process.argv),
+  );

@@ -9,9 +9,9 @@ import { ignore, messageOf, PortholeError } from "../base/errors.ts";
 import { within } from "../base/time.ts";
 import type { Settings } from "../config/settings.ts";
 import { boxArguments, displaySockets } from "../install/box.ts";
-import { type Display, startDisplay } from "../install/display.ts";
+import type { Display } from "../install/display.ts";
 import type { Program } from "../install/obtain.ts";
-import { openProfile, type Profile } from "../install/profile.ts";
+import type { Profile } from "../install/profile.ts";
 import { browserUser, handOver, RunFolder, type Runnable, sweepRunFolders } from "../install/run-folder.ts";
 
 const START_LIMIT_MS = 30_000;
@@ -96,8 +96,9 @@ export class BrowserProcess {
     let display: Display | undefined;
     try {
       const program = run.runnable(found);
-      display = await startDisplay(settings, run);
-      profile = settings.profile ? await openProfile(settings.home, settings.profile, run) : undefined;
+      if (settings.virtualDisplay) display = await (await import("../install/display.ts")).startDisplay(settings, run);
+      if (settings.profile)
+        profile = await (await import("../install/profile.ts")).openProfile(settings.home, settings.profile, run);
       const userData = profile?.path ?? run.subfolder("profile");
       const places = { run, program, userData, home: run.subfolder("home") };
       const own = await command(places);

@@ -2,7 +2,6 @@
 import { ignore, PortholeError } from "../base/errors.ts";
 import { within } from "../base/time.ts";
 import type { Engine, Settings } from "../config/settings.ts";
-import { ChromiumBrowser } from "../engine/chromium/browser.ts";
 import { ChromiumProcess, SandboxUnavailable } from "../engine/chromium/process.ts";
 import type { Browser, Context, ContextOptions } from "../engine/driver.ts";
 import { workingBubblewrap } from "../install/box.ts";
@@ -90,6 +89,8 @@ export class LocalBrowser {
     const { settings } = this;
     const program = await obtainBrowser(settings, this.closing.signal);
     const process = await ChromiumProcess.start(settings, program, { proxyPort, bubblewrap: await this.box() });
+    // Only now, so that the browser starts while the driver loads.
+    const { ChromiumBrowser } = await import("../engine/chromium/browser.ts");
     return new ChromiumBrowser(process, proxyPort !== undefined);
   }
 

@@ -31,9 +31,7 @@ function authority(): Buffer {
   return Buffer.concat([short(ANY_HOST), ...fields.flatMap((field) => [short(field.length), field])]);
 }
 
-/** Undefined unless the settings ask for one. */
-export async function startDisplay(settings: Settings, run: RunFolder): Promise<Display | undefined> {
-  if (!settings.virtualDisplay) return undefined;
+export async function startDisplay(settings: Settings, run: RunFolder): Promise<Display> {
   if (process.platform !== "linux")
     throw new PortholeError("launch", "browser.headless: virtual works only on Linux. Set it to true or false.");
   const xvfb = findOnPath("Xvfb");

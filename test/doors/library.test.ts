@@ -4,7 +4,7 @@ import { readdirSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { aiSdkTools, launch, PortholeError } from "../../dist/index.js";
+import { aiSdkTools, launch, PortholeError } from "../../dist/index.mjs";
 import { ALL_TOOLS, methodOf } from "../../src/tools/catalog.ts";
 import { has, lacks, makeHome, never, refIn, signal, startSite, tempFolder } from "../support/harness.ts";
 import { sizeOf } from "../support/models.ts";
@@ -30,7 +30,7 @@ test("importing the library starts nothing, and touches neither the home nor the
   const script = `
     const state = () => JSON.stringify([process.eventNames().map((name) => [String(name), process.listenerCount(name)]), process.env]);
     const before = state();
-    await import(${JSON.stringify(new URL("../../dist/index.js", import.meta.url).href)});
+    await import(${JSON.stringify(new URL("../../dist/index.mjs", import.meta.url).href)});
     const running = process.getActiveResourcesInfo().filter((kind) => !kind.endsWith("Req"));
     console.log(state() === before, running.length);`;
   const env = { ...process.env, PORTHOLE_HOME: home };

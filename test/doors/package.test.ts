@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import { cpSync, existsSync, readdirSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
@@ -100,6 +100,21 @@ async function works(t, source) {
     "function",
   );
 }
+
+test("a server goes on working when its package is replaced under it", async (t) => {
+  const dist = join(tempFolder(), "dist");
+  cpSync(join(root, "dist"), dist, { recursive: true });
+  const args = [join(dist, "cli.js"), "mcp", "--allow-local"];
+  const { client, call } = await connect({
+    command: process.execPath,
+    args,
+    env: { PORTHOLE_HOME: env.PORTHOLE_HOME },
+  });
+  t.after(() => client.close());
+  rmSync(dist, { recursive: true });
+  await call("browser_navigate", { url: site.origin });
+  assert.ok((await call("browser_take_screenshot")).image);
+});
 
 test("installed from npm pack, it works as a command, an MCP server and a typed library", async (t) => {
   const copy = copyOfSource();

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { launch, modelFetch } from "../../dist/index.js";
+import { launch, modelFetch } from "../../dist/index.mjs";
 import { has, lacks, makeHome, signal, startPorthole, startSite } from "../support/harness.ts";
 import { completion, described, firstPixel, imagesIn, NO_IMAGES, sizeOf, startEndpoint } from "../support/models.ts";
 

@@ -5,7 +5,7 @@ import { chmod, readdir, rename, writeFile } from "node:fs/promises";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { z } from "zod";
+import * as z from "zod";
 import { messageOf, PortholeError } from "../../base/errors.ts";
 import { CACHE, camoufoxStore, PROGRAM } from "../camoufox.ts";
 import { fetchProgress } from "../progress.ts";
