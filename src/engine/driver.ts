@@ -205,6 +205,11 @@ export interface Page extends EventEmitter<PageEvents> {
 /** `requested`: a navigation was asked for, and may yet be called off. `navigating`: it awaits its response. */
 export type LoadState = "requested" | "navigating" | "parsing" | "ready";
 
+export interface Discovered {
+  /** The rest of a search that goes on while the page is read. True if it found something that the reading lacks. */
+  more?: Promise<boolean>;
+}
+
 export interface Frame {
   readonly key: string;
   readonly parent: Frame | undefined;
@@ -222,7 +227,7 @@ export interface Frame {
   /** Calls the in-page script. Rejects with `DocumentGone` if the document goes first. */
   call<K extends keyof PageApi>(method: K, ...args: Parameters<PageApi[K]>): Promise<Awaited<ReturnType<PageApi[K]>>>;
   /** Hands the script what it cannot see: listeners, closed shadow roots and child frames. */
-  discover(everything: boolean): Promise<void>;
+  discover(everything: boolean): Promise<Discovered>;
   /** Runs a function in the page's own world, on an element if one is given. Rejects with `ScriptFailed`. */
   evaluate(source: string, id: number | undefined): Promise<unknown>;
   fileField(id: number): Promise<FileChooser>;

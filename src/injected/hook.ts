@@ -48,6 +48,7 @@ let lastPost: Cause | undefined;
 let hops = 0;
 let steps = 0;
 let observes = false;
+let closes = false;
 let watched = false;
 let background: string[] = [];
 /** What the action is owed, with the time when each is due and when it is given up. */
@@ -248,6 +249,11 @@ for (const { prototype } of [IntersectionObserver, ResizeObserver]) {
     return call();
   });
 }
+wrap(Element.prototype, "attachShadow", (call) => {
+  const shadow = call() as ShadowRoot;
+  closes ||= shadow.mode === "closed";
+  return shadow;
+});
 wrap(Document.prototype, "startViewTransition", (call) => {
   const transition = call() as ViewTransition;
   const done = (): void => pay(transition);
@@ -264,7 +270,7 @@ listen(channel, BEGIN, () => {
 });
 listen(channel, ASK, () => {
   const time = now();
-  const report: Report = { pending: 0, dueIn: SLOW_CALL_MS, steps, observes, background };
+  const report: Report = { pending: 0, dueIn: SLOW_CALL_MS, steps, observes, closes, background };
   for (const [key, { due, until }] of owed) {
     if (until < time) {
       owed.delete(key);

@@ -15,7 +15,7 @@ import { pictures } from "./read/pictures.ts";
 import { pin, read, view } from "./read/read.ts";
 import { watchPasswordToggles } from "./read/secrets.ts";
 import { hasGrown, takeGrowth, touch } from "./watch/changes.ts";
-import { beginAction, nextChange, nextFrame, noteScroll, settle } from "./watch/settle.ts";
+import { attachesClosedRoots, beginAction, nextChange, nextFrame, noteScroll, settle } from "./watch/settle.ts";
 import { typedByPerson } from "./watch/typed.ts";
 
 function query(selector: string): number[] | null {
@@ -65,6 +65,11 @@ const api: PageApi = {
   nextFrame,
   field,
   focusField,
+  async focusIfReady(id, secret) {
+    const state = field(id);
+    if (window !== top || "obstacle" in state || state.kind !== "text") return null;
+    return "obstacle" in (await aim(id, { press: false, patient: false })) ? null : focusField(id, secret);
+  },
   paste,
   typedValue,
   setValue,
@@ -87,6 +92,8 @@ const api: PageApi = {
 /** Calls that take or give nodes, and so are the driver's alone. */
 const forDriver = {
   takeGrowth,
+  /** Where there can be closed roots that the driver has not seen. A script can attach one with no mutation. */
+  takeHosts: (everything: boolean): Node | null => takeGrowth(everything && attachesClosedRoots()),
   element: peek,
   field(id: number): Element | undefined {
     const element = peek(id);

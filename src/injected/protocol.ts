@@ -186,6 +186,8 @@ export interface PageApi {
   field(id: number): FieldState | Obstacle;
   /** `again`: a second try, which is judged against what the field held before the first. */
   focusField(id: number, secret: boolean, again?: boolean): ReadyField | Obstacle;
+  /** `field`, `aim` and `focusField` at once. Null unless it is a text field of the top document that is ready now. */
+  focusIfReady(id: number, secret: boolean): Promise<ReadyField | Obstacle | null>;
   paste(text: string): boolean;
   typedValue(id: number, wanted: string): TypedValue;
   setValue(id: number, value: string): TypedValue | Obstacle;

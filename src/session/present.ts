@@ -176,13 +176,21 @@ export interface Report {
   quiet?: boolean;
   /** Give the lines that are in view, with any others that changed. */
   withView?: boolean;
+  /** Asks the page something more, in the same exchange as each reading. */
+  beside?(): void;
   deadline?: number;
 }
 
 /** Waits for the page to come to rest, and answers with what it has become. */
-export async function report(call: Call, tab: Tab, { fresh, quiet, withView, deadline }: Report = {}): Promise<void> {
+export async function report(
+  call: Call,
+  tab: Tab,
+  { fresh, quiet, withView, beside, deadline }: Report = {},
+): Promise<void> {
   const read = async (): Promise<void> => {
-    const snapshot = await readTab(call, tab);
+    const reading = readTab(call, tab);
+    beside?.();
+    const snapshot = await reading;
     const shown = await presentChanges(call, tab, fresh ? undefined : tab.baseline, snapshot, !!withView);
     tellChallenge(call, tab, snapshot);
     tab.baseline = snapshot;

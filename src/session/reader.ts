@@ -64,8 +64,10 @@ async function readDocument(
   const hopeful = previous && !thorough && !large;
   let reading = hopeful ? await wait(frame.call("readIfSearched", options), false) : null;
   if (!reading) {
-    await wait(frame.discover(!!thorough), false);
+    const { more } = await wait(frame.discover(!!thorough), false);
     reading = await wait(frame.call("read", options), true);
+    if (more && (await wait(more, true)))
+      reading = { ...(await wait(frame.call("read", options), true)), fleeting: reading.fleeting };
   }
   if (frame.document !== document) throw new DocumentGone();
   const { mask, masks } = call.session;

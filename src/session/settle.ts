@@ -108,11 +108,13 @@ class Settling {
         !this.digested.has(each) && !each.request.frame?.detached && (each.request.done || time > Date.now()),
     );
     this.pending = [...until].flatMap(([each, time]) => (time - each.at > SLICE_MS ? each : []));
-    if (known.some((calm) => !calm.quiet) || owed.some(([each]) => each.request.done)) return false;
+    if (known.some((calm) => !calm.quiet)) return false;
     if (inner.map((frame) => frame.document).join() !== innerDocuments) return false;
     if (owed.length > 0) {
       const patience = Math.min(Date.now() + SLICE_MS, ...owed.map(([, time]) => time));
-      const waits = (): boolean => owed.every(([each]) => !each.request.done) && mainFrame.state === state;
+      // Looking again after each of thousands of requests would cost the square of their number.
+      const waits = (): boolean =>
+        owed.filter(([each]) => each.request.done).length < owed.length / 2 && mainFrame.state === state;
       while (waits() && this.left > 0 && Date.now() < patience) await this.pause(patience - Date.now());
       return false;
     }

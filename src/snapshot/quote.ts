@@ -7,6 +7,8 @@ const INVISIBLE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069\u{e0000}-\u{e00
 const FORGED_LABEL = /<(?=[\s/\p{Cf}]{0,20}untrusted)/giu;
 const FORGED_REF = /\[(?=(?:ref=)?e\d+\])/g;
 
+const NEEDS_CARE = /[^ -~]|["\\<[]/;
+
 const escaped = (character: string): string =>
   character
     .split("")
@@ -17,7 +19,8 @@ const escaped = (character: string): string =>
 export const inert = (json: string): string =>
   json.replace(INVISIBLE, escaped).replace(FORGED_LABEL, escaped).replace(FORGED_REF, escaped);
 
-export const quote = (text: string): string => inert(JSON.stringify(text.toWellFormed()));
+export const quote = (text: string): string =>
+  NEEDS_CARE.test(text) ? inert(JSON.stringify(text.toWellFormed())) : `"${text}"`;
 
 /** At most `length` characters, cut between whole ones. */
 export function clip(text: string, length: number): string {

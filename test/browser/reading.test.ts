@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
+import { deferred } from "../../src/base/time.ts";
 import { has, lacks, never, notOnFirefox, OUT, refIn, useBrowser } from "../support/harness.ts";
 
 const b = useBrowser();
@@ -79,6 +80,41 @@ test("a closed root that an action adds is read at once", async () => {
     `<button onclick="const d = document.createElement('div'); d.attachShadow({mode:'closed'}).innerHTML = '<p>Late</p>'; this.after(d)">Add</button>`,
   );
   has(await b.click("button"), "Late");
+});
+
+test("a snapshot finds a closed root that was attached with no mutation", async () => {
+  const gate = deferred();
+  const told = deferred();
+  await b.open(
+    `<p>${"Plenty to read. ".repeat(200)}</p><div id=host></div><script>new EventSource("/when").onmessage = () => {
+      host.attachShadow({mode:"closed"}).innerHTML = "<button>Unannounced</button>"; fetch("/done") }</script>`,
+    { "/when": (_, response) => gate.resolve(response), "/done": (_, response) => told.resolve(response.end()) },
+  );
+  (await gate.promise).writeHead(200, { "content-type": "text/event-stream" }).write("data: now\n\n");
+  await told.promise;
+  has(await b.ok("snapshot"), 'button "Unannounced"');
+});
+
+test("generated words are read whatever kind of rule makes them", async () => {
+  const rules = {
+    plain: `.a::before, .none { content: "plain" }`,
+    legacy: `.box > :after { content: "legacy" }`,
+    media: `@media screen { @layer x { p.a::after { content: "media" } } }`,
+    nested: `.box { .a::before { content: "nested" } }`,
+    scoped: `@scope (.box) { :scope > p::before { content: "scoped" } }`,
+    quoted: `[title="x:before"]::after { content: "quoted" }`,
+    escaped: `.sm\\:before\\:x::before { content: "escaped" }`,
+  };
+  for (const [word, rule] of Object.entries(rules))
+    has(await b.open(`<style>${rule}</style><div class=box><p class="a sm:before:x" title=x:before>.</p></div>`), word);
+  const slotted = `<style>b::after { content: "outside" }</style><div><template shadowrootmode=open><slot></slot></template><b>.</b></div>`;
+  has(await b.open(slotted), "outside");
+});
+
+test("on a large page, a numbered list far from the viewport is renumbered when it grows", async () => {
+  await b.open(`<button onclick="list.prepend(Object.assign(document.createElement('li'), { textContent: 'First' }))">Add</button>
+    ${"<p>Filler</p>".repeat(3_000)}<ol id=list>${"<li>Entry</li>".repeat(19)}<li>Last</li></ol>`);
+  has(await b.click("button"), "1. First", "21. Last");
 });
 
 test("frames of the same site and of another are read in place, nested too", async () => {

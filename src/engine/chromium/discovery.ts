@@ -2,6 +2,7 @@
 import type { Protocol } from "devtools-protocol";
 import { ignore } from "../../base/errors.ts";
 import { API_GLOBAL, type Finding, listenerKinds } from "../../injected/protocol.ts";
+import type { Discovered } from "../driver.ts";
 import type { ChromiumFrame } from "./frame.ts";
 
 const MAX_FINDINGS = 10_000;
@@ -16,32 +17,51 @@ let groups = 0;
 /** The findings of one document. */
 export class Discovery {
   private readonly handed = new Set<string>();
+  private searched = false;
 
   constructor(private readonly frame: ChromiumFrame) {}
 
-  async run(everything: boolean): Promise<void> {
-    const { session } = this.frame;
+  async run(everything: boolean): Promise<Required<Discovered>> {
+    const { frame } = this;
     const objectGroup = `discovery${++groups}`;
-    const { objectId } = await this.frame.inScript(`takeGrowth(${everything})`, objectGroup);
-    try {
-      const searches = objectId ? [this.listeners(objectId), this.closedRoots(objectId)] : [];
-      const found = (await Promise.all([...searches, this.frameOwners()])).flat();
-      const fresh = found.filter((each) => !this.handed.has(JSON.stringify(each))).slice(0, MAX_FINDINGS);
-      if (fresh.length > 0) await this.hand(fresh, objectGroup);
-    } finally {
-      if (objectId || this.frame.children.size > 0) session.post("Runtime.releaseObjectGroup", { objectGroup });
-    }
+    const whole = everything || !this.searched;
+    this.searched = true;
+    const asked = whole ? frame.ownDocument() : undefined;
+    const growth = frame.inScript(`${asked ? "takeHosts" : "takeGrowth"}(${everything})`, objectGroup);
+    const [document, { objectId }] = await Promise.all([asked, growth]);
+    const release = (): void => {
+      if (document || objectId || frame.children.size > 0)
+        frame.session.post("Runtime.releaseObjectGroup", { objectGroup });
+    };
+    const root = document ?? (objectId && this.inOwnWorld(objectId));
+    const searches = [
+      root ? this.listeners(root) : [],
+      objectId && !whole ? this.closedRoots(objectId) : [],
+      this.frameOwners(),
+    ];
+    const handed = Promise.all(searches).then((found) => this.hand(found.flat(), objectGroup));
+    // A whole page's markup takes long to arrive, and seldom holds a closed root. The page can be read meanwhile.
+    const more = handed
+      .then(async () => !!objectId && whole && this.hand(await this.closedRoots(objectId), objectGroup))
+      .finally(release);
+    more.catch(ignore);
+    await handed;
+    return { more };
   }
 
-  private async hand(found: Found[], objectGroup: string): Promise<void> {
+  /** Says whether any of the findings was new. */
+  private async hand(all: Found[], objectGroup: string): Promise<boolean> {
     const { session } = this.frame;
+    const found = all.filter((each) => !this.handed.has(JSON.stringify(each))).slice(0, MAX_FINDINGS);
+    if (found.length === 0) return false;
     const world = await this.frame.isolatedWorld();
     const nodes = await Promise.all(
       found.map(([backendNodeId]) =>
         session.send("DOM.resolveNode", { backendNodeId, executionContextId: world.id, objectGroup }).catch(ignore),
       ),
     );
-    await session.send("Runtime.callFunctionOn", {
+    // The page takes messages in order, so the reading that follows need not wait for this.
+    session.post("Runtime.callFunctionOn", {
       functionDeclaration: `(...given) => ${API_GLOBAL}.adopt(...given)`,
       ...world.address,
       arguments: [
@@ -54,13 +74,20 @@ export class Discovery {
       this.handed.add(JSON.stringify(each));
       if ("frame" in each[1]) this.handed.add(each[1].frame);
     }
+    return true;
   }
 
-  private async listeners(isolatedObjectId: string): Promise<Found[]> {
+  /** Asked for listeners from an isolated world, Chromium mixes up the worlds' wrappers, and the renderer soon crashes. */
+  private async inOwnWorld(isolatedObjectId: string): Promise<string> {
     const { session } = this.frame;
-    // Asked from an isolated world, Chromium mixes up the worlds' wrappers, and the renderer soon crashes.
-    const { node: root } = await session.send("DOM.describeNode", { objectId: isolatedObjectId, depth: 0 });
-    const { objectId = "" } = (await session.send("DOM.resolveNode", { backendNodeId: root.backendNodeId })).object;
+    const { backendNodeId } = (await session.send("DOM.describeNode", { objectId: isolatedObjectId, depth: 0 })).node;
+    return (await session.send("DOM.resolveNode", { backendNodeId })).object.objectId ?? "";
+  }
+
+  /** The root's handle is in no group, or the answer would hold the source of every listener. */
+  private async listeners(root: string | Promise<string>): Promise<Found[]> {
+    const { session } = this.frame;
+    const objectId = await root;
     const asked = session.send("DOMDebugger.getEventListeners", { objectId, depth: -1, pierce: true });
     session.post("Runtime.releaseObject", { objectId });
     const { listeners } = await asked;

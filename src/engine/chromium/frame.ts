@@ -1,8 +1,16 @@
 /** One frame, and the calls into its current document. */
 import type { Protocol } from "devtools-protocol";
+import { ignore } from "../../base/errors.ts";
 import { API_GLOBAL } from "../../injected/protocol.ts";
 import { BaseFrame, evaluator } from "../base-frame.ts";
-import { DocumentGone, type FileChooser, type Frame, type PageOptions, ScriptFailed } from "../driver.ts";
+import {
+  type Discovered,
+  DocumentGone,
+  type FileChooser,
+  type Frame,
+  type PageOptions,
+  ScriptFailed,
+} from "../driver.ts";
 import { ISOLATED_SOURCE, WORLD } from "../scripts.ts";
 import { type CdpSession, ProtocolError } from "./connection.ts";
 import { Discovery } from "./discovery.ts";
@@ -78,9 +86,14 @@ export class ChromiumFrame extends BaseFrame implements Frame {
     this.session.post("Runtime.evaluate", { expression: ISOLATED_SOURCE, ...isolated.address });
   }
 
-  discover(everything: boolean): Promise<void> {
+  discover(everything: boolean): Promise<Discovered> {
     const { discovery } = this;
-    return this.inDocument(() => discovery.run(everything));
+    return this.inDocument(async () => {
+      const found = await discovery.run(everything);
+      const more = this.inDocument(() => found.more);
+      more.catch(ignore);
+      return { more };
+    });
   }
 
   evaluate(source: string, id: number | undefined): Promise<unknown> {
@@ -120,6 +133,13 @@ export class ChromiumFrame extends BaseFrame implements Frame {
   /** Evaluates a member of the in-page script's global. */
   inScript(member: string, objectGroup?: string): Promise<Protocol.Runtime.RemoteObject> {
     return this.inDocument(() => this.member(member, objectGroup));
+  }
+
+  /** A handle on `document` in the page's own world, if that world is known. No script can replace that global. */
+  ownDocument(): Promise<string> | undefined {
+    const { main } = this.worlds;
+    const evaluated = main && this.session.send("Runtime.evaluate", { expression: "document", ...main.address });
+    return evaluated?.then((each) => resultOf(each, DocumentGone).objectId ?? "");
   }
 
   async isolatedWorld(): Promise<World> {

@@ -2,7 +2,7 @@
 import { ignore } from "../../base/errors.ts";
 import { API_GLOBAL, type PageApi } from "../../injected/protocol.ts";
 import { BaseFrame, evaluator } from "../base-frame.ts";
-import { type FileChooser, type Frame, type Request, ScriptFailed } from "../driver.ts";
+import { type Discovered, type FileChooser, type Frame, type Request, ScriptFailed } from "../driver.ts";
 import { ISOLATED_SOURCE } from "../scripts.ts";
 import type { FirefoxPage } from "./page.ts";
 import type { PwFrame, PwHandle, PwNavigation, PwWorld } from "./playwright-types.ts";
@@ -116,10 +116,11 @@ export class FirefoxFrame extends BaseFrame implements Frame {
     });
   }
 
-  discover(everything: boolean): Promise<void> {
+  discover(everything: boolean): Promise<Discovered> {
     return this.inDocument(async () => {
       await this.valueOfMember(`discover(${everything},${JSON.stringify(this.page.context.powers.favour)})`);
       await this.introduceChildren();
+      return {};
     });
   }
 

@@ -36,6 +36,7 @@ export class Memo {
   private distrust = 0;
   /** Counts content that can change unseen. A block that holds any is not kept. */
   private volatile = 0;
+  private readonly dependent = new Set<Element>();
   private steadyParent = false;
   private crowded = false;
   private unmeasured = 0;
@@ -62,6 +63,11 @@ export class Memo {
 
   noteVolatile(): void {
     this.volatile++;
+  }
+
+  /** The block's lines depend on its siblings, so they are kept only as part of their parent's. */
+  noteDependent(element: Element): void {
+    this.dependent.add(element);
   }
 
   /** Runs `write`, which reads an element that is not a block. */
@@ -111,7 +117,7 @@ export class Memo {
       return;
     }
     const { width, height } = rectOf(element);
-    const kept = volatile === this.volatile;
+    const kept = volatile === this.volatile && !this.dependent.has(element);
     const lines = kept ? out.lines.slice(start) : [];
     blocks.set(element, { lines, depth: out.depth, width, height, generation: kept ? generation : -1 });
   }

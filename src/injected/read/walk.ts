@@ -164,7 +164,7 @@ export class Walker {
       return;
     }
     if (tag === "li" && !context.mute) this.number(element, style);
-    const generates = outer.styles.generates && !context.mute;
+    const generates = !context.mute && outer.styles.generates(element);
     if (generates) this.generated(element, "::before");
     this.nodes(children, element, style, context);
     if (generates) this.generated(element, "::after");
@@ -198,7 +198,7 @@ export class Walker {
     const first = list.reversed && !list.hasAttribute("start") ? list.childElementCount : list.start;
     const number = (entry as HTMLLIElement).value || (this.nextNumbers.get(list) ?? first);
     this.nextNumbers.set(list, number + (list.reversed ? -1 : 1));
-    this.memo?.noteVolatile();
+    this.memo?.noteDependent(entry);
     if (style.visibility === "visible") this.out.text(`${number}. `, entry);
   }
 

@@ -10,7 +10,7 @@ export const ASK = `${CHANNEL}a`;
 export const REPORT = `${CHANNEL}r`;
 export const PROGRESS = `${CHANNEL}p`;
 
-/** The page can forge this. It only ever decides how long to wait. */
+/** The page can forge this. It only decides how long to wait, and whether to search again for what the page hides. */
 export interface Report {
   /** Timers, animation frames and replies that the action is still owed. */
   pending: number;
@@ -20,5 +20,7 @@ export interface Report {
   steps: number;
   /** The page has observers that run only with a frame. */
   observes: boolean;
+  /** A script has attached a closed shadow root. */
+  closes: boolean;
   background: string[];
 }

@@ -14,7 +14,7 @@ const LOADED_TIMER_MS = 150;
 const LOAD_EVENT_MS = 1_500;
 /** With no hook to tell of timers, a document is at rest when it has not changed for this long. */
 const QUIET_MS = 550;
-const NO_REPORT: Report = { pending: 0, dueIn: 0, steps: 0, observes: true, background: [] };
+const NO_REPORT: Report = { pending: 0, dueIn: 0, steps: 0, observes: true, closes: true, background: [] };
 const PLENTY_OF_TEXT = 2_000;
 const BUSY_MARKS = "[aria-busy=true],[role=progressbar]:not([aria-valuenow]),[class*=skeleton i],[class*=spinner i]";
 /** Animating these changes neither what can be read nor where it is. */
@@ -85,6 +85,7 @@ function askHook(): Report | undefined {
         dueIn: +given.dueIn,
         steps: +given.steps,
         observes: !!given.observes,
+        closes: !!given.closes,
         background,
       };
     } catch {
@@ -96,6 +97,8 @@ function askHook(): Report | undefined {
   performance.removeEventListener(REPORT, receive);
   return report;
 }
+
+export const attachesClosedRoots = (): boolean => (askHook() ?? NO_REPORT).closes;
 
 /** Whether an animation will end soon, and changes what is shown or where. */
 export function isBrief(animation: Animation): boolean {

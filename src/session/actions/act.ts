@@ -22,14 +22,22 @@ export async function act(call: Call, action: Action): Promise<void> {
     const begun = begin(call, tab);
     if (tab.shownFrames().length > 1) await begun;
     else begun.catch(ignore);
-    const check = await action(tab).catch(async (error) => {
+    const check = (await action(tab).catch(async (error) => {
       // An action that fails halfway still tells what it did.
       if (call.acted && error instanceof PortholeError && LEAVES_PAGE_READABLE.has(error.code))
         await report(call, tab, { quiet: true });
       throw error;
-    });
-    await report(call, tab, { quiet: call.answer.notes.length > 0 });
-    if (check) await check();
+    })) as Check | undefined;
+    let checked: ReturnType<Check> | undefined;
+    const beside = (): void => {
+      checked = check?.();
+      // If the page navigates under it, it is asked again.
+      checked?.catch(() => {
+        checked = undefined;
+      });
+    };
+    await report(call, tab, { quiet: call.answer.notes.length > 0, beside });
+    (await (checked ?? check?.()))?.();
   } catch (error) {
     if (!call.acted || !tab.closed || call.session.tabs.all.length === 0) throw error;
     call.answer.notes.push("The page closed its tab. Select another with browser_tabs.");

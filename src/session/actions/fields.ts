@@ -1,5 +1,5 @@
 /** Sets any kind of field to a value, the way a person would. */
-import { PortholeError } from "../../base/errors.ts";
+import { ignore, PortholeError } from "../../base/errors.ts";
 import type { FieldState, ObstacleKind } from "../../injected/protocol.ts";
 import { type Call, DialogOpened } from "../call.ts";
 import type { Target } from "../refs.ts";
@@ -8,14 +8,19 @@ import type { Tab } from "../tab.ts";
 import { ask, cleared, isObstacle, isStale, obstacleError } from "../targets.ts";
 import { parseKey } from "./keys.ts";
 import { aimAt, click } from "./pointer.ts";
-import { tellValue, typeInto } from "./typing.ts";
+import { focusIfReady, tellValue, typeInto } from "./typing.ts";
 
 const MAX_SLIDER_STEPS = 1_000;
 
-/** Runs once the page is at rest, and fails if the page has undone the change. */
-export type Check = () => Promise<void>;
+/** Asks the page once it is at rest, while it is read. What it gives then fails if the page has undone the change. */
+export type Check = () => Promise<() => void>;
 
-const noCheck: Check = async () => undefined;
+const noCheck: Check = async () => ignore;
+const failing =
+  (message: string): (() => never) =>
+  () => {
+    throw new PortholeError("target", message);
+  };
 const isGone = (target: Target): boolean => isStale(target) || target.frame.state === "navigating";
 
 export const fieldOf = async (call: Call, target: Target): Promise<FieldState> =>
@@ -41,10 +46,8 @@ export async function setChecked(call: Call, tab: Tab, target: Target, checked: 
   await click(call, tab, target);
   // A box in the mixed state takes two clicks to reach one of the others.
   if (field.checked === undefined && (await isWrong())) await click(call, tab, target);
-  return async () => {
-    if (await isWrong())
-      throw new PortholeError("target", `${target.label} was clicked, but the page did not leave it ${word}.`);
-  };
+  return async () =>
+    (await isWrong()) ? failing(`${target.label} was clicked, but the page did not leave it ${word}.`) : ignore;
 }
 
 /** Opens a list that the page draws itself, and clicks the option. A field that filters its list is typed into. */
@@ -75,8 +78,8 @@ export async function select(call: Call, tab: Tab, target: Target, values: strin
     cleared(call, target, await ask(call, target, "selectOptions", target.id, values));
     call.acted = true;
     return async () => {
-      if (isGone(target) || (await ask(call, target, "isSelected", target.id, values))) return;
-      throw new PortholeError("target", `The page changed the choice in ${target.label} again.`);
+      if (isGone(target) || (await ask(call, target, "isSelected", target.id, values))) return ignore;
+      return failing(`The page changed the choice in ${target.label} again.`);
     };
   }
   if (kind !== "choice" && !combobox) throw unfit(call, target, "not-selectable");
@@ -102,7 +105,7 @@ async function slide(call: Call, tab: Tab, target: Target, text: string): Promis
     value = await ask(call, target, "sliderValue", target.id);
     if (value === before) break;
   }
-  return async () =>
+  return async () => () =>
     tellValue(call, target, {
       verdict: value === wanted ? "same" : value === null ? "rejected" : "changed",
       value: String(value),
@@ -122,7 +125,8 @@ export async function setText(
   text: string,
   { slowly = false, submit = false }: Typing = {},
 ): Promise<Check> {
-  const { kind } = await fieldOf(call, target);
+  const focused = await focusIfReady(call, target, text);
+  const kind = focused ? "text" : (await fieldOf(call, target)).kind;
   if (kind === "slider") return slide(call, tab, target, text);
   if (kind === "select" || kind === "choice")
     throw new PortholeError("target", `${target.label} is a list. Use browser_select_option.`);
@@ -134,14 +138,14 @@ export async function setText(
     kind === "picker" ? cleared(call, target, await ask(call, target, "setValue", target.id, text)) : undefined;
   const { value, recheck } = picked
     ? { value: picked, recheck: async () => picked }
-    : await typeInto(call, tab, target, text, slowly).catch((error) => {
+    : await typeInto(call, tab, target, text, slowly, focused).catch((error) => {
         const unsent = submit ? ", and Enter was not pressed" : "";
         if (error instanceof DialogOpened)
           call.answer.notes.push(`A dialog cut the typing short${unsent}. Check the field afterwards.`);
         throw error;
       });
   call.acted = true;
-  if (!submit) return async () => tellValue(call, target, await recheck());
+  if (!submit) return () => recheck().then((now) => () => tellValue(call, target, now));
   tellValue(call, target, value);
   if (value.verdict === "changed")
     throw new PortholeError("target", "So Enter was not pressed. To submit it as it is, use browser_press_key.");

@@ -34,6 +34,9 @@ export async function fillForm(
     }
   }
   return async () => {
-    for (const check of checks) await check();
+    const verdicts = await Promise.all(checks.map((check) => check()));
+    return () => {
+      for (const tell of verdicts) tell();
+    };
   };
 }

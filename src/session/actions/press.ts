@@ -26,9 +26,11 @@ export function pressKey(call: Call, chord: string): Promise<void> {
     await call.step(tab.input.press(key));
     return async () => {
       const after = await focusLine(call, tab);
-      if (!after || after.ref === before?.ref) return;
-      call.answer.quote([after.line]);
-      call.unchanged = false;
+      return () => {
+        if (!after || after.ref === before?.ref) return;
+        call.answer.quote([after.line]);
+        call.unchanged = false;
+      };
     };
   });
 }

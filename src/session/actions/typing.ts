@@ -2,7 +2,7 @@
 
 import { PortholeError } from "../../base/errors.ts";
 import type { Frame } from "../../engine/driver.ts";
-import type { TypedValue } from "../../injected/protocol.ts";
+import type { Obstacle, ReadyField, TypedValue } from "../../injected/protocol.ts";
 import { placeOf } from "../../policy/place.ts";
 import { covers } from "../../policy/rule.ts";
 import { quote } from "../../snapshot/quote.ts";
@@ -58,6 +58,14 @@ async function keptFromOthers(tab: Tab, target: Target, dispatch: () => Promise<
   if (struck) throw heldBack();
 }
 
+export type Focused = ReadyField | Obstacle;
+
+/** Most fields need no care before the typing, and then take one exchange with the page in place of three. */
+export async function focusIfReady(call: Call, target: Target, given: string): Promise<Focused | undefined> {
+  if (call.session.settings.humanize) return undefined;
+  return (await ask(call, target, "focusIfReady", target.id, reveal(call, target, given) !== given)) ?? undefined;
+}
+
 /** Says whether there is no more careful way left to try. */
 async function enter(
   call: Call,
@@ -66,13 +74,11 @@ async function enter(
   text: string,
   secret: boolean,
   how: "usual" | "slowly" | "again",
+  focused?: Focused,
 ): Promise<boolean> {
   const { input } = tab;
-  const { empty, needsKeys, editor } = cleared(
-    call,
-    target,
-    await ask(call, target, "focusField", target.id, secret, how === "again"),
-  );
+  const field = focused ?? (await ask(call, target, "focusField", target.id, secret, how === "again"));
+  const { empty, needsKeys, editor } = cleared(call, target, field);
   const keyed =
     how !== "usual" || ((needsKeys || call.session.settings.humanize) && !secret && text.length <= MAX_KEYED_LENGTH);
   const send = async (piece: string): Promise<void> => {
@@ -106,16 +112,23 @@ export interface Typed {
   recheck(): Promise<TypedValue>;
 }
 
-export async function typeInto(call: Call, tab: Tab, target: Target, given: string, slowly: boolean): Promise<Typed> {
+export async function typeInto(
+  call: Call,
+  tab: Tab,
+  target: Target,
+  given: string,
+  slowly: boolean,
+  focused?: Focused,
+): Promise<Typed> {
   const text = reveal(call, target, given);
   const secret = text !== given;
   const recheck = async (): Promise<TypedValue> => {
     const asked = !isStale(target) && tab.unlessLeaving(target.frame.call("typedValue", target.id, text), target.frame);
     return (asked && (await call.step(asked))) || { verdict: "unknown" };
   };
-  const point = await aimAt(call, target, false);
-  if (call.session.settings.humanize) await call.step(tab.input.move(point));
-  const careful = await enter(call, tab, target, text, secret, slowly ? "slowly" : "usual");
+  const point = !focused && (await aimAt(call, target, false));
+  if (point && call.session.settings.humanize) await call.step(tab.input.move(point));
+  const careful = await enter(call, tab, target, text, secret, slowly ? "slowly" : "usual", focused);
   let value = await recheck();
   if (
     !careful &&
