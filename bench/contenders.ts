@@ -1,7 +1,8 @@
 /** How an agent uses each server, in the cheapest way that its documentation offers. */
-import { chmodSync, mkdtempSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { buildSync } from "esbuild";
 import { CLI, type Connection, connect, type Launch } from "../demo/client.ts";
 
 export type ToolCall = [name: string, args: Record<string, unknown>];
@@ -99,11 +100,23 @@ export const PEERS: Contender[] = [
   },
 ];
 
+/** Only opens pages and takes screenshots. It is bundled, as loading TypeScript would be billed to its start. */
+export const LIMIT: Contender = {
+  ...PORTHOLE,
+  name: "Bare CDP",
+  launch(browser, folder) {
+    const outfile = join(folder, "limit.cjs");
+    const entryPoints = [join(import.meta.dirname, "limit.ts")];
+    if (!existsSync(outfile)) buildSync({ entryPoints, outfile, bundle: true, platform: "node" });
+    return { command, args: [outfile, browser] };
+  },
+};
+
 const MAX_LOOKS = 50;
 const folders = new Map<Contender, string>();
 
 /** Each has a home of its own, which is new in the first round and then lasts, as a user's does. */
-function folderOf(contender: Contender): string {
+export function folderOf(contender: Contender): string {
   const folder = folders.get(contender) ?? mkdtempSync(join(tmpdir(), "bench-"));
   folders.set(contender, folder);
   return folder;
@@ -113,14 +126,16 @@ process.once("exit", () => {
   for (const folder of folders.values()) rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
 });
 
+export type Door = Pick<Connection, "call"> & { client: { close(): Promise<unknown> } };
+
 /** An agent at work with one server. */
-export class Agent {
+export class Agent<Way extends Door = Connection> {
   /** The answers so far, newest first. */
   private seen: string[] = [];
 
   constructor(
     readonly contender: Contender,
-    readonly connection: Connection,
+    readonly connection: Way,
   ) {}
 
   static async start(contender: Contender, browser: string): Promise<Agent> {

@@ -45,6 +45,12 @@ export function servePages(more: Record<string, RequestListener> = {}): Promise<
     "/medium": html(article(100_000)),
     "/large": html(article(1_000_000)),
     ...Object.fromEntries(savedPages.map(({ name, path }) => [`/${name}`, servePage(path)])),
+    ...Object.fromEntries(
+      savedPages.map(({ name, path }) => [
+        `/ended/${name}`,
+        servePage(path, `<!-- One ends inside a comment. --><p>${LAST_WORDS}</p>`),
+      ]),
+    ),
     ...more,
   };
   return serve(

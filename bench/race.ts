@@ -3,13 +3,16 @@ import { countTokens } from "gpt-tokenizer";
 import { CHECKOUT } from "../demo/checkout.ts";
 import { savedPages } from "../demo/saved-pages.ts";
 import { startShop } from "../demo/shop.ts";
-import { Agent, type Contender } from "./contenders.ts";
+import { Agent, type Contender, LIMIT } from "./contenders.ts";
 import { median, timed } from "./measure.ts";
 import { LAST_WORDS, servePages } from "./pages.ts";
 
-const ACTIONS_A_ROUND = 4;
+/** For the rows that take only milliseconds, and so vary most. */
+const REPEATS = 4;
 
-/** For each row, each contender's median. */
+const PAGES: Record<string, string> = { small: "a small page", medium: "a 100 kB page", large: "a 1 MB page" };
+
+/** For each row, each contender's median: Porthole's first, and last the limit's, which is 0 where it has none. */
 export type Results = Map<string, number[]>;
 
 export async function race(contenders: Contender[], browser: string, rounds: number): Promise<Results> {
@@ -38,25 +41,33 @@ export async function race(contenders: Contender[], browser: string, rounds: num
   async function act(agent: Agent): Promise<void> {
     const { contender } = agent;
     await open(agent, "small");
-    for (let press = 1; press <= ACTIONS_A_ROUND; press++) {
-      let answer = "";
-      const click = async (): Promise<void> => {
-        answer = await agent.until(contender.click(agent.ref("button", "Press")), `Pressed ${press} times`);
-      };
-      record("click and see, ms", agent, await timed(click));
-      record("answer to a click, tokens", agent, countTokens(answer));
-      const note = `Low water at berth ${press}`;
-      record(
-        "type and see, ms",
-        agent,
-        await timed(() => agent.until(contender.type(agent.ref("textbox", "Note"), note), `Noted: ${note}`)),
-      );
+    for (let press = 1; press <= REPEATS; press++) {
+      if (contender !== LIMIT) {
+        let answer = "";
+        const click = async (): Promise<void> => {
+          answer = await agent.until(contender.click(agent.ref("button", "Press")), `Pressed ${press} times`);
+        };
+        record("click and see, ms", agent, await timed(click));
+        record("answer to a click, tokens", agent, countTokens(answer));
+        const note = `Low water at berth ${press}`;
+        record(
+          "type and see, ms",
+          agent,
+          await timed(() => agent.until(contender.type(agent.ref("textbox", "Note"), note), `Noted: ${note}`)),
+        );
+      }
       const shoot = async (): Promise<void> => {
         if (!(await agent.connection.call(...contender.screenshot)).image)
           throw new Error(`${contender.name} gave no image.`);
       };
       record("screenshot, ms", agent, await timed(shoot));
     }
+  }
+
+  async function readRealPages(agent: Agent): Promise<void> {
+    let ms = 0;
+    for (const { name } of savedPages) ms += await timed(() => open(agent, `ended/${name}`));
+    if (ms > 0) record(`open and read ${savedPages.length} real pages, ms`, agent, ms);
   }
 
   async function count(agent: Agent): Promise<void> {
@@ -82,16 +93,14 @@ export async function race(contenders: Contender[], browser: string, rounds: num
         };
         record("start to first page, ms", { contender }, await timed(start));
       }
-      for (const [page, row] of Object.entries({
-        small: "a small page",
-        medium: "a 100 kB page",
-        large: "a 1 MB page",
-      })) {
-        for (const agent of agents) record(`open and read ${row}, ms`, agent, await timed(() => open(agent, page)));
+      for (const page of [...Array<string>(REPEATS).fill("small"), "medium", "large"]) {
+        for (const agent of agents)
+          record(`open and read ${PAGES[page]}, ms`, agent, await timed(() => open(agent, page)));
       }
-      for (const agent of agents)
+      const servers = [...agents].filter(({ contender }) => contender !== LIMIT);
+      for (const agent of servers)
         record("read an open 1 MB page, ms", agent, await timed(() => agent.until(agent.contender.read, LAST_WORDS)));
-      for (const agent of agents) {
+      for (const agent of servers) {
         await agent.until(agent.contender.click(agent.ref("button", "Press")), "Pressed 1 times");
         record(
           "read it again after a click, ms",
@@ -100,9 +109,10 @@ export async function race(contenders: Contender[], browser: string, rounds: num
         );
       }
       for (const agent of agents) await act(agent);
-      for (const agent of agents) record("checkout of nine steps, ms", agent, await timed(() => checkOut(agent)));
+      for (const agent of servers) record("checkout of nine steps, ms", agent, await timed(() => checkOut(agent)));
+      for (const agent of agents) await readRealPages(agent);
+      for (const agent of round === 0 ? servers : []) await count(agent);
       for (const agent of agents) {
-        if (round === 0) await count(agent);
         agents.delete(agent);
         await agent.stop();
       }
@@ -116,5 +126,5 @@ export async function race(contenders: Contender[], browser: string, rounds: num
   return new Map(rows.map(([row, lists]) => [row, lists.map(median)]));
 }
 
-/** How many times better Porthole, which comes first, is than the best of the others. */
-export const ratioOf = ([ours = 1, ...peers]: number[]): number => Math.min(...peers) / ours;
+/** How many times better Porthole is than the best peer. */
+export const ratioOf = ([ours = 1, ...others]: number[]): number => Math.min(...others.slice(0, -1)) / ours;

@@ -7,7 +7,7 @@ import { writeFileSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { BROWSER as browser } from "../test/support/installed.ts";
 import { chart } from "./chart.ts";
-import { PEERS, PORTHOLE } from "./contenders.ts";
+import { LIMIT, PEERS, PORTHOLE } from "./contenders.ts";
 import { crowd } from "./crowd.ts";
 import { detectors } from "./detectors.ts";
 import { figure, machine, table } from "./measure.ts";
@@ -36,9 +36,13 @@ if (values.scale) {
 } else if (values.crowd) {
   await crowd(browser, rounds);
 } else {
-  const contenders = [PORTHOLE, ...PEERS];
+  const contenders = [PORTHOLE, ...PEERS, LIMIT];
   const results = await race(contenders, browser, rounds);
-  const rows = [...results].map(([row, medians]) => [row, ...medians.map(figure), `${ratioOf(medians).toFixed(1)}×`]);
+  const rows = [...results].map(([row, medians]) => [
+    row,
+    ...medians.map((each) => (each ? figure(each) : "")),
+    `${ratioOf(medians).toFixed(1)}×`,
+  ]);
   console.log(table([["Median", ...contenders.map(({ name }) => name), "Ratio"], ...rows]));
   if (values.chart) writeFileSync(values.chart, chart(results));
 }

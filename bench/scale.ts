@@ -1,15 +1,16 @@
 /** Porthole alone: every tool as pages grow, heavy loads, the guard's own cost, and memory over a soak. */
 import { once } from "node:events";
+import { writeFileSync } from "node:fs";
 import { Agent as HttpAgent, type RequestListener, request } from "node:http";
+import { join } from "node:path";
 import { finished } from "node:stream/promises";
-import { connectOver } from "../demo/client.ts";
 import type { Served } from "../demo/serve.ts";
 import { loadSettings } from "../src/config/load.ts";
 import { dialer } from "../src/egress/dial.ts";
 import { GuardProxy } from "../src/egress/proxy.ts";
 import { Gate } from "../src/session/guard/gate.ts";
-import { startNode } from "../test/support/node.ts";
-import { Agent, PORTHOLE } from "./contenders.ts";
+import { Agent, type Door, folderOf, PORTHOLE } from "./contenders.ts";
+import { agentsAtDoors } from "./doors.ts";
 import { figure, median, megabytes, megabytesBelow, table, timed } from "./measure.ts";
 import { html, LAST_WORDS, pageOf, servePages } from "./pages.ts";
 
@@ -42,7 +43,8 @@ const ROUTES: Record<string, RequestListener> = {
 
 type Step = [row: string, tool: string, args: Record<string, unknown>, expected?: string];
 
-const toolSteps = (url: string, round: number): Step[] => [
+const toolSteps = (url: string, round: number, home: string): Step[] => [
+  ["", "navigate", { url: new URL("/small", url).href }],
   ["navigate", "navigate", { url }, "Pilot book"],
   ["snapshot", "snapshot", {}, "Pilot book"],
   ["find", "find", { text: LAST_WORDS }, LAST_WORDS],
@@ -74,6 +76,9 @@ const toolSteps = (url: string, round: number): Step[] => [
   ["console_messages", "console_messages", {}],
   ["network_requests", "network_requests", {}],
   ["tabs", "tabs", { action: "list" }],
+  ["evaluate", "evaluate", { function: "() => document.title" }, "Pilot book"],
+  ["file_upload", "file_upload", { target: "#file", paths: [join(home, "note.txt")] }, "note.txt"],
+  ["pdf_save", "pdf_save", {}, "Saved"],
   ["resize", "resize", { width: 1_200, height: 700 }],
   ["", "navigate", { url: new URL("/small", url).href }],
   ["navigate_back", "navigate_back", {}, "Item 1"],
@@ -90,7 +95,7 @@ const loadSteps = (origin: string): Step[] => [
 ];
 
 /** A target such as `@Press` stands for the ref of the page's own button or field. */
-async function run(agent: Agent, steps: Step[], record: (row: string, ms: number) => void): Promise<void> {
+async function run(agent: Agent<Door>, steps: Step[], record: (row: string, ms: number) => void): Promise<void> {
   let refs: Record<string, string> = {};
   for (const [row, tool, args, expected = ""] of steps) {
     const given = { ...args, ...(typeof args.target === "string" && { target: refs[args.target] ?? args.target }) };
@@ -171,27 +176,30 @@ async function soak(browser: string, origin: string): Promise<void> {
 
 export async function scale(browser: string, rounds: number): Promise<void> {
   const pages = await servePages(ROUTES);
-  const agent = await Agent.start(PORTHOLE, browser);
+  const home = folderOf({ ...PORTHOLE });
+  writeFileSync(join(home, "note.txt"), "High water at noon.");
   const cleanUps: (() => unknown)[] = [];
-  const node = await startNode({ after: (end: () => unknown) => cleanUps.push(end) }, ["--allow-local"], {
-    env: { CHROME_PATH: browser },
-  });
-  const overHttp = new Agent(PORTHOLE, await connectOver(node.url));
   const [tools, loads] = [new Samples(), new Samples()];
+  const head = ["Tool, ms"];
   try {
+    const agents = await agentsAtDoors(browser, home, (end) => cleanUps.unshift(end));
+    const columns = NODES.flatMap((nodes) =>
+      Object.entries(agents).flatMap(([door, agent]) =>
+        nodes === 10_000 && door !== "stdio" ? [] : { nodes, door, agent },
+      ),
+    );
+    head.push(...columns.map(({ nodes, door }) => `${figure(nodes)}, ${door}`));
     for (let round = 0; round < rounds; round++) {
-      for (const [column, nodes] of NODES.entries()) {
-        const url = `${pages.origin}/nodes${nodes}`;
-        await run(agent, toolSteps(url, round), (row, ms) => tools.add(row, column, ms));
-        if (column !== 1)
-          await run(overHttp, toolSteps(url, round), (row, ms) => tools.add(row, NODES.length + Math.sign(column), ms));
-      }
-      await run(agent, loadSteps(pages.origin), (row, ms) => loads.add(row, 0, ms));
+      for (const [column, { nodes, agent }] of columns.entries())
+        await run(agent, toolSteps(`${pages.origin}/nodes${nodes}`, round, home), (row, ms) =>
+          tools.add(row, column, ms),
+        );
+      await run(agents.stdio, loadSteps(pages.origin), (row, ms) => loads.add(row, 0, ms));
     }
   } finally {
-    await Promise.all([agent.stop(), overHttp.stop(), ...cleanUps.map((end) => end())]);
+    for (const end of cleanUps) await end();
   }
-  tools.print(["Tool, ms", ...NODES.map((nodes) => `${figure(nodes)} elements`), "50, HTTP", "100,000, HTTP"]);
+  tools.print(head);
   loads.print(["Load", "ms"]);
   await guardCost(pages, rounds);
   if (process.platform === "linux") await soak(browser, pages.origin);

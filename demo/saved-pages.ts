@@ -10,8 +10,8 @@ export const savedPages: { name: string; path: string }[] = (existsSync(folder) 
   .map((name) => ({ name, path: join(folder, name) }));
 
 /** The policy keeps the browser from asking the pages' own hosts for their images. */
-export function servePage(path: string): RequestListener {
-  const html = readFileSync(path);
+export function servePage(path: string, tail = ""): RequestListener {
+  const html = Buffer.concat([readFileSync(path), Buffer.from(tail)]);
   const headers = {
     "content-type": "text/html; charset=utf-8",
     "content-security-policy": "default-src 'unsafe-inline' data:",
