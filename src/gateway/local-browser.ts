@@ -90,7 +90,10 @@ export class LocalBrowser {
     const program = await obtainBrowser(settings, this.closing.signal);
     const process = await ChromiumProcess.start(settings, program, { proxyPort, bubblewrap: await this.box() });
     // Only now, so that the browser starts while the driver loads.
-    const { ChromiumBrowser } = await import("../engine/chromium/browser.ts");
+    const { ChromiumBrowser } = await import("../engine/chromium/browser.ts").catch(async (error) => {
+      await process.end();
+      throw error;
+    });
     return new ChromiumBrowser(process, proxyPort !== undefined);
   }
 

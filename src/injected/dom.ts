@@ -72,7 +72,8 @@ export function closest(element: Element | null, test: (each: Element) => boolea
 export const isWithin = (element: Element | null, ancestor: Element): boolean =>
   closest(element, (each) => each === ancestor) !== null;
 
-export const rootOf = (node: Node): Document | ShadowRoot => node.getRootNode() as Document | ShadowRoot;
+export const rootOf = (node: Node): Document | ShadowRoot =>
+  Node.prototype.getRootNode.call(node) as Document | ShadowRoot;
 
 /** Matches in `root` and in every shadow tree below it. */
 export function queryDeep(selector: string, root: ParentNode = document): Element[] {

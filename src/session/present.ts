@@ -1,5 +1,5 @@
 /** Puts a page into an answer: whole, within a budget, or as what changed. */
-import { PortholeError } from "../base/errors.ts";
+import { ignore, PortholeError } from "../base/errors.ts";
 import { DocumentGone } from "../engine/driver.ts";
 import { redactUrl } from "../policy/redact.ts";
 import { DEFAULT_BUDGET, type Focus, paginate } from "../snapshot/budget.ts";
@@ -169,6 +169,12 @@ export async function whenSettled<T>(
   );
 }
 
+/**
+ * Asks the page at rest whether an action has held, in the same exchange as the reading. What it gives is called
+ * after the reading, and fails if the page has undone the change.
+ */
+export type Check = () => Promise<() => void | Promise<void>>;
+
 export interface Report {
   /** Give the whole page, not what changed. */
   fresh?: boolean;
@@ -176,8 +182,7 @@ export interface Report {
   quiet?: boolean;
   /** Give the lines that are in view, with any others that changed. */
   withView?: boolean;
-  /** Asks the page something more, in the same exchange as each reading. */
-  beside?(): void;
+  check?: Check;
   deadline?: number;
 }
 
@@ -185,16 +190,20 @@ export interface Report {
 export async function report(
   call: Call,
   tab: Tab,
-  { fresh, quiet, withView, beside, deadline }: Report = {},
+  { fresh, quiet, withView, check, deadline }: Report = {},
 ): Promise<void> {
-  const read = async (): Promise<void> => {
+  const read = async (): Promise<{ checked: ReturnType<Check> | undefined }> => {
     const reading = readTab(call, tab);
-    beside?.();
+    const checked = check?.();
+    checked?.catch(ignore);
     const snapshot = await reading;
     const shown = await presentChanges(call, tab, fresh ? undefined : tab.baseline, snapshot, !!withView);
     tellChallenge(call, tab, snapshot);
     tab.baseline = snapshot;
     call.unchanged = !shown && !quiet;
+    return { checked };
   };
-  await whenSettled(call, tab, read, deadline);
+  const done = await whenSettled(call, tab, read, deadline);
+  const verdict = await (done?.checked ?? check?.());
+  await verdict?.();
 }

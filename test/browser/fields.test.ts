@@ -107,6 +107,12 @@ test("editing shortcuts work, and a moved focus is reported", async () => {
   has(await b.fails("press_key", { key: "Hyper+x" }), "Unknown key");
 });
 
+test("a focus that moves into a new closed root is reported", async () => {
+  await b.open(`<body onkeyup="const d = document.body.appendChild(document.createElement('div'));
+    const root = d.attachShadow({ mode: 'closed' }); root.innerHTML = '<input aria-label=Search>'; root.firstChild.focus()">Press a key`);
+  has(await b.ok("press_key", { key: "F2" }), 'focus: textbox "Search"');
+});
+
 test("options are chosen by label or value, and a wrong one lists the right ones", async () => {
   const page =
     await b.open(`${OUT}<select id=s aria-label=Sea onchange="say('now ' + this.value)"><option value=n>North<option value=b>Baltic<option disabled>Dead</select>

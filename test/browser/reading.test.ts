@@ -95,20 +95,16 @@ test("a snapshot finds a closed root that was attached with no mutation", async 
   has(await b.ok("snapshot"), 'button "Unannounced"');
 });
 
-test("generated words are read whatever kind of rule makes them", async () => {
-  const rules = {
-    plain: `.a::before, .none { content: "plain" }`,
-    legacy: `.box > :after { content: "legacy" }`,
-    media: `@media screen { @layer x { p.a::after { content: "media" } } }`,
-    nested: `.box { .a::before { content: "nested" } }`,
-    scoped: `@scope (.box) { :scope > p::before { content: "scoped" } }`,
-    quoted: `[title="x:before"]::after { content: "quoted" }`,
-    escaped: `.sm\\:before\\:x::before { content: "escaped" }`,
-  };
-  for (const [word, rule] of Object.entries(rules))
-    has(await b.open(`<style>${rule}</style><div class=box><p class="a sm:before:x" title=x:before>.</p></div>`), word);
-  const slotted = `<style>b::after { content: "outside" }</style><div><template shadowrootmode=open><slot></slot></template><b>.</b></div>`;
-  has(await b.open(slotted), "outside");
+test("generated words are read on a shadow host, and on what is slotted into it", async () => {
+  const host = (inner, light) => `<div><template shadowrootmode=open>${inner}<slot></slot></template>${light}</div>`;
+  has(await b.open(`<style>b::after { content: "outside" }</style>${host("", "<b>.</b>")}`), "outside");
+  has(await b.open(host(`<style>:host::before { content: "inside" }</style>`, "<b>.</b>")), "inside");
+});
+
+test("a control with a blank pseudo-element between its words can be clicked by its ref", async () => {
+  const page = await b.open(`${OUT}<style>i::before { content: " " }</style>
+    <button onclick="out.textContent = 'Opened'">Inbox<i></i>3</button>`);
+  has(await b.click(refIn(page, "button")), "Opened");
 });
 
 test("on a large page, a numbered list far from the viewport is renumbered when it grows", async () => {

@@ -15,6 +15,8 @@ interface Entry extends Meaning {
   id: number;
   element: Element;
   role: string;
+  /** Its name was made with pseudo-elements. To compare another with it, that has to be made the same way. */
+  generates: boolean;
 }
 
 /** Roles whose words are read from their content, and tell what they stand for. */
@@ -39,7 +41,7 @@ function hasSameMeaning(entry: Entry, now: Meaning, row: Element | undefined): b
 }
 
 /** The element's id: the one that it had, unless its meaning has changed. */
-export function idOf(element: Element, role: string, name: string, rows: RowFinder): number {
+export function idOf(element: Element, role: string, name: string, rows: RowFinder, generates: boolean): number {
   const href = role === "link" ? attr(element, "href") : null;
   const address = href && !/^(#$|#!|javascript:)/.test(href) ? href.replace(/[?#].*/, "") : null;
   const byContent = KNOWN_BY_CONTENT.has(role);
@@ -49,10 +51,10 @@ export function idOf(element: Element, role: string, name: string, rows: RowFind
   const now = { name: control ? name : (ownText ?? ""), address, row: row?.texts };
   const known = byElement.get(element);
   if (known && byId.has(known.id) && (known.role !== role || hasSameMeaning(known, now, row?.element))) {
-    return Object.assign(known, now, { role }).id;
+    return Object.assign(known, now, { role, generates }).id;
   }
   if (known) byId.delete(known.id);
-  const entry = { id: ++lastId, element, role, name: now.name, address, row: now.row };
+  const entry = { id: ++lastId, element, role, generates, name: now.name, address, row: now.row };
   byElement.set(element, entry);
   byId.set(entry.id, entry);
   return entry.id;
@@ -60,8 +62,9 @@ export function idOf(element: Element, role: string, name: string, rows: RowFind
 
 /** An id for an element that was reached outside a reading. */
 export function idFor(element: Element): number {
-  const role = byElement.get(element)?.role ?? roleOf(element);
-  return idOf(element, role, CONTROLS.has(role) ? new Namer().nameOf(element, role) : "", new RowFinder());
+  const { role = roleOf(element), generates = true } = byElement.get(element) ?? {};
+  const name = CONTROLS.has(role) ? Object.assign(new Namer(), { generates }).nameOf(element, role) : "";
+  return idOf(element, role, name, new RowFinder(), generates);
 }
 
 /** The element behind an id, whatever it has come to mean. */

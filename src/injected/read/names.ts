@@ -50,8 +50,8 @@ export function transformed(text: string, style: CSSStyleDeclaration): string {
 
 /** Computes names during one reading; it caches what holds only that long. */
 export class Namer {
-  /** Whether an element of the tree being read may have generated content. */
-  generates: (element: Element) => boolean = () => true;
+  /** Whether the tree being read has generated content. Asking each element for it is slow. */
+  generates = true;
   // `element.labels` scans the whole document for each field.
   private readonly labelsByRoot = new Map<Node, Map<Element, HTMLLabelElement[]>>();
 
@@ -124,9 +124,7 @@ export class Namer {
       if (isText(child)) text += transformed(child.data, style);
       else if (isElement(child)) text += this.embedded(child, trail, depth + 1);
     }
-    return this.generates(element)
-      ? generatedText(element, "::before") + text + generatedText(element, "::after")
-      : text;
+    return this.generates ? generatedText(element, "::before") + text + generatedText(element, "::after") : text;
   }
 
   /** What an element adds to the name of another. */

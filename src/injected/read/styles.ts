@@ -1,10 +1,10 @@
 /** What the page's style sheets tell that computed styles cannot, or only at a high price. */
-import { matches, rootOf } from "../dom.ts";
+import { matches } from "../dom.ts";
 
 interface SheetFacts {
   ruleCount: number;
-  /** Selectors of the elements into whose `::before` or `::after` some rule puts words or symbols. */
-  generators: string[];
+  /** Some rule puts words or symbols into `::before` or `::after`. */
+  generates: boolean;
   /** Some rule could scale or clip an element to nothing. */
   shrinks: boolean;
   /** Selectors of elements that show something else while hovered. */
@@ -13,29 +13,12 @@ interface SheetFacts {
   hoverShown: string[];
 }
 
-const ANY = "*";
-/** Past this many, matching them is no quicker than asking each element. */
-const MAX_SELECTORS = 100;
-const PSEUDO = /::?(before|after)\b/g;
-const UNREADABLE: SheetFacts = { ruleCount: 0, generators: [ANY], shrinks: true, hoverHosts: [], hoverShown: [] };
+const UNREADABLE: SheetFacts = { ruleCount: 0, generates: true, shrinks: true, hoverHosts: [], hoverShown: [] };
 const factsBySheet = new WeakMap<CSSStyleSheet, SheetFacts>();
 
-/** The selector without its pseudo-elements. One that depends on where it stands may match anything. */
-function hostsOf({ selectorText, parentRule }: CSSStyleRule): string {
-  let isRelative = /[&|]|:(scope|host)|::(part|slotted)|\\:(before|after)|["'].*:(before|after).*["']/.test(
-    selectorText,
-  );
-  for (let rule = parentRule; rule; rule = rule.parentRule)
-    isRelative ||= !(rule instanceof CSSConditionRule || rule instanceof CSSLayerBlockRule);
-  const hosts = selectorText.replace(PSEUDO, ":where(*)");
-  return isRelative || !CSS.supports(`selector(:not(${hosts}))`) ? ANY : hosts;
-}
-
-function studyRule(rule: CSSStyleRule, facts: SheetFacts): void {
-  const { selectorText, style } = rule;
+function studyRule({ selectorText, style }: CSSStyleRule, facts: SheetFacts): void {
   if (/:(before|after)/.test(selectorText)) {
-    if (/(attr|var)\(|"[^"\s]|"\s+[^"\s]/.test(style.content.replace(/\p{Co}/gu, "")))
-      facts.generators.push(hostsOf(rule));
+    facts.generates ||= /(attr|var)\(|"[^"\s]|"\s+[^"\s]/.test(style.content);
   } else if (selectorText.includes(":hover")) {
     const shows = (style.display && style.display !== "none") || style.visibility === "visible" || +style.opacity > 0;
     for (const selector of shows ? selectorText.split(",") : []) {
@@ -51,10 +34,7 @@ function studyRule(rule: CSSStyleRule, facts: SheetFacts): void {
 function studyRules(rules: CSSRuleList, facts: SheetFacts): SheetFacts {
   for (const rule of rules) {
     if (rule instanceof CSSStyleRule) studyRule(rule, facts);
-    if (rule instanceof CSSImportRule) {
-      facts.generators.push(ANY);
-      facts.shrinks = true;
-    }
+    if (rule instanceof CSSImportRule) facts.generates = facts.shrinks = true;
     if (!facts.shrinks && "style" in rule) facts.shrinks = /scale|matrix|clip-path|transform: var/.test(rule.cssText);
     if ("cssRules" in rule) studyRules(rule.cssRules as CSSRuleList, facts);
   }
@@ -72,7 +52,7 @@ function factsOf(sheet: CSSStyleSheet): SheetFacts {
   if (facts?.ruleCount !== rules.length) {
     facts = studyRules(rules, {
       ruleCount: rules.length,
-      generators: [],
+      generates: false,
       shrinks: false,
       hoverHosts: [],
       hoverShown: [],
@@ -84,30 +64,25 @@ function factsOf(sheet: CSSStyleSheet): SheetFacts {
 
 /** The facts of one document or shadow tree, valid for one reading. */
 export class TreeStyles {
+  readonly generates: boolean;
+  /** The same, of the trees that hold this one. */
+  readonly generatesAround: boolean;
   readonly shrinks: boolean;
   /** Differs between two readings if rules were added or removed. */
   readonly ruleCount: number;
   readonly hoverHosts: ReadonlySet<Element>;
   private readonly hoverShown: string;
-  private readonly generators: string;
 
-  constructor(private readonly root: Document | ShadowRoot) {
+  constructor(root: Document | ShadowRoot, around?: TreeStyles) {
     const sheets = [...root.styleSheets, ...root.adoptedStyleSheets].map(factsOf);
     const hosts = sheets.flatMap((facts) => facts.hoverHosts).join();
-    const generators = sheets.flatMap((facts) => facts.generators);
-    this.generators = generators.includes(ANY) || generators.length > MAX_SELECTORS ? ANY : generators.join();
+    this.generates = sheets.some((facts) => facts.generates);
+    this.generatesAround = !!around && (around.generates || around.generatesAround);
     this.shrinks = root !== document || sheets.some((facts) => facts.shrinks);
     this.ruleCount = sheets.reduce((sum, facts) => sum + facts.ruleCount + 1, 0);
     this.hoverHosts = new Set(hosts ? root.querySelectorAll(hosts) : []);
     this.hoverShown = sheets.flatMap((facts) => facts.hoverShown).join();
   }
-
-  /** Whether the element may have generated words. Asking for its pseudo-elements is many times slower. */
-  readonly generates = (element: Element): boolean => {
-    const { generators, root } = this;
-    if (generators === "") return root !== document && rootOf(element) !== root; // Slotted, and so styled from outside.
-    return generators === ANY || matches(element, generators) || rootOf(element) !== root;
-  };
 
   showsOnHover(element: Element): boolean {
     return this.hoverShown !== "" && matches(element, this.hoverShown);

@@ -39,7 +39,7 @@ export class Pen {
   /** The element as an item with an id. */
   item(element: Element, role: string, name: string): Item {
     const item = describe(element, role, name);
-    item.id = idOf(element, role, name, this.rows);
+    item.id = idOf(element, role, name, this.rows, this.namer.generates);
     return item;
   }
 }

@@ -35,6 +35,8 @@ interface Context {
   /** The parent lays its children out side by side. */
   readonly sideBySide: boolean;
   readonly styles: TreeStyles;
+  /** A rule may put words into pseudo-elements here. What is slotted has those of the tree that it comes from. */
+  readonly generates: boolean;
   readonly depth: number;
 }
 
@@ -58,7 +60,15 @@ export class Walker {
   }
 
   walk(root: Element, styles: TreeStyles = new TreeStyles(rootOf(root))): void {
-    this.element(root, { mute: undefined, inControl: false, cursor: "auto", sideBySide: false, styles, depth: 0 });
+    this.element(root, {
+      mute: undefined,
+      inControl: false,
+      cursor: "auto",
+      sideBySide: false,
+      styles,
+      generates: styles.generates,
+      depth: 0,
+    });
     this.out.endLine();
     for (const line of this.out.lines) concealSpelledOut(line.parts);
   }
@@ -107,7 +117,7 @@ export class Walker {
     if (mute === "naming" && attr(element, "aria-hidden") === "true") mute = undefined;
     if (context.inControl && role !== "heading" && CONTAINERS.has(role)) role = "";
 
-    this.pen.namer.generates = context.styles.generates;
+    this.pen.namer.generates = context.generates;
     const labelled = tag === "label" ? writeLabel(this.pen, element as HTMLLabelElement) : undefined;
     if (labelled === "naming") mute ??= "naming";
     const inControl = context.inControl || control || labelled !== undefined;
@@ -124,6 +134,7 @@ export class Walker {
       sideBySide:
         display === "contents" ? context.sideBySide : display.endsWith("flex") && style.flexDirection === "row",
       styles: context.styles,
+      generates: context.generates,
       depth: context.depth + 1,
     };
     const content = (): void => this.content(element, tag, style, inner);
@@ -154,7 +165,9 @@ export class Walker {
     if (FIELDS.has(tag) || (tag !== "span" && tag !== "a" && style.contentVisibility === "hidden")) return;
     const shadow = shadowOf(element);
     if (shadow) observeRoot(shadow);
-    const context = shadow ? { ...outer, styles: new TreeStyles(shadow) } : outer;
+    const styles = shadow && new TreeStyles(shadow, outer.styles);
+    let context = styles ? { ...outer, styles, generates: styles.generates } : outer;
+    if (tag === "slot") context = { ...outer, generates: outer.generates || outer.styles.generatesAround };
     let children = childrenOf(element);
     if (tag === "details" && attr(element, "open") === null) {
       children = children.filter((child) => isElement(child) && tagOf(child) === "summary").slice(0, 1);
@@ -164,7 +177,7 @@ export class Walker {
       return;
     }
     if (tag === "li" && !context.mute) this.number(element, style);
-    const generates = !context.mute && outer.styles.generates(element);
+    const generates = (outer.generates || context.generates) && !context.mute;
     if (generates) this.generated(element, "::before");
     this.nodes(children, element, style, context);
     if (generates) this.generated(element, "::after");

@@ -1,12 +1,11 @@
 /** The shape of every action: mark the start, act, wait for the effects, and answer with what changed. */
 import { ignore, PortholeError } from "../../base/errors.ts";
 import type { Call } from "../call.ts";
-import { report } from "../present.ts";
+import { type Check, report } from "../present.ts";
 import type { Target } from "../refs.ts";
 import { begin } from "../settle.ts";
 import type { Tab } from "../tab.ts";
 import { findTarget, steadyTab } from "../targets.ts";
-import type { Check } from "./fields.ts";
 
 /** Failures after which the page is still there to be read. */
 const LEAVES_PAGE_READABLE = new Set(["target", "argument", "stale", "refused"]);
@@ -22,22 +21,13 @@ export async function act(call: Call, action: Action): Promise<void> {
     const begun = begin(call, tab);
     if (tab.shownFrames().length > 1) await begun;
     else begun.catch(ignore);
-    const check = (await action(tab).catch(async (error) => {
+    const check = await action(tab).catch(async (error) => {
       // An action that fails halfway still tells what it did.
       if (call.acted && error instanceof PortholeError && LEAVES_PAGE_READABLE.has(error.code))
         await report(call, tab, { quiet: true });
       throw error;
-    })) as Check | undefined;
-    let checked: ReturnType<Check> | undefined;
-    const beside = (): void => {
-      checked = check?.();
-      // If the page navigates under it, it is asked again.
-      checked?.catch(() => {
-        checked = undefined;
-      });
-    };
-    await report(call, tab, { quiet: call.answer.notes.length > 0, beside });
-    (await (checked ?? check?.()))?.();
+    });
+    await report(call, tab, { quiet: call.answer.notes.length > 0, check: check ?? undefined });
   } catch (error) {
     if (!call.acted || !tab.closed || call.session.tabs.all.length === 0) throw error;
     call.answer.notes.push("The page closed its tab. Select another with browser_tabs.");

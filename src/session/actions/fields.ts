@@ -2,6 +2,7 @@
 import { ignore, PortholeError } from "../../base/errors.ts";
 import type { FieldState, ObstacleKind } from "../../injected/protocol.ts";
 import { type Call, DialogOpened } from "../call.ts";
+import type { Check } from "../present.ts";
 import type { Target } from "../refs.ts";
 import { settle } from "../settle.ts";
 import type { Tab } from "../tab.ts";
@@ -11,9 +12,6 @@ import { aimAt, click } from "./pointer.ts";
 import { focusIfReady, tellValue, typeInto } from "./typing.ts";
 
 const MAX_SLIDER_STEPS = 1_000;
-
-/** Asks the page once it is at rest, while it is read. What it gives then fails if the page has undone the change. */
-export type Check = () => Promise<() => void>;
 
 const noCheck: Check = async () => ignore;
 const failing =

@@ -1,10 +1,11 @@
 /** Fills several fields in order, and says how far it got. */
 import { PortholeError } from "../../base/errors.ts";
 import { type Call, DialogOpened } from "../call.ts";
+import type { Check } from "../present.ts";
 import { settle } from "../settle.ts";
 import type { Tab } from "../tab.ts";
 import { findTarget } from "../targets.ts";
-import { type Check, fill } from "./fields.ts";
+import { fill } from "./fields.ts";
 
 export async function fillForm(
   call: Call,
@@ -35,8 +36,8 @@ export async function fillForm(
   }
   return async () => {
     const verdicts = await Promise.all(checks.map((check) => check()));
-    return () => {
-      for (const tell of verdicts) tell();
+    return async () => {
+      for (const tell of verdicts) await tell();
     };
   };
 }

@@ -24,13 +24,12 @@ export function pressKey(call: Call, chord: string): Promise<void> {
     const before = await focusLine(call, tab);
     call.acted = true;
     await call.step(tab.input.press(key));
-    return async () => {
+    // Only the reading shows a new frame or closed root that has taken the focus.
+    return async () => async () => {
       const after = await focusLine(call, tab);
-      return () => {
-        if (!after || after.ref === before?.ref) return;
-        call.answer.quote([after.line]);
-        call.unchanged = false;
-      };
+      if (!after || after.ref === before?.ref) return;
+      call.answer.quote([after.line]);
+      call.unchanged = false;
     };
   });
 }
