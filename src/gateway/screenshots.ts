@@ -131,8 +131,7 @@ export class Screenshots {
   private failure(error: unknown, lead = ""): ToolResult {
     if (!(error instanceof PortholeError)) throw error;
     const answer = new Answer();
-    answer.notes.push(lead + error.message);
-    answer.quote(error.pageLines);
+    answer.fail({ message: lead + error.message, pageLines: error.pageLines });
     return textResult(this.mask(answer.toString()), error.code);
   }
 }

@@ -1,4 +1,5 @@
 /** What a tool call gives back. Our words and the page's are kept apart until the end. */
+import type { PortholeError } from "../base/errors.ts";
 import type { Picture } from "../base/result.ts";
 import { labelled } from "../snapshot/quote.ts";
 
@@ -13,6 +14,12 @@ export class Answer {
 
   quote(lines: readonly string[]): void {
     this.pageLines = this.pageLines.concat(lines);
+  }
+
+  /** Puts a failure before all else. */
+  fail({ message, pageLines }: Pick<PortholeError, "message" | "pageLines">): void {
+    this.notes.unshift(message);
+    this.pageLines = [...pageLines, ...this.pageLines];
   }
 
   toString(): string {

@@ -107,10 +107,7 @@ export async function callTool(
   } catch (error) {
     failure = asFailure(error, undefined);
   }
-  if (failure) {
-    answer.notes.unshift(failure.message);
-    answer.pageLines = [...failure.pageLines, ...answer.pageLines];
-  }
+  if (failure) answer.fail(failure);
   const called = (tool: ToolSpec): string =>
     options.cwd === undefined ? nameOf(tool, session.settings) : asCommand(tool);
   for (const ours of [answer.notes, answer.advice]) {

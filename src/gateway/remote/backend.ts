@@ -72,8 +72,7 @@ export class RemoteBackend implements Backend {
       if (result.isError) error = "target";
     } catch (failure) {
       if (!(failure instanceof PortholeError)) throw failure;
-      answer.notes.push(failure.message);
-      answer.quote(failure.pageLines);
+      answer.fail(failure);
       error = failure.code;
     }
     answer.quote(this.gate.refusals.takeLines());
