@@ -23,6 +23,10 @@ export class NativeBackend implements Backend {
     this.watched = new Watched(this.session);
   }
 
+  get isTakenOver(): boolean {
+    return !!this.watched.takeover;
+  }
+
   warmUp(): void {
     this.session.warmUp();
   }

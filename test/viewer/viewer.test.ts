@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readdirSync } from "node:fs";
+import { readdirSync, rmSync, writeFileSync } from "node:fs";
 import { get } from "node:http";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -10,7 +10,8 @@ import { after, test } from "node:test";
 import { WebSocket } from "ws";
 import { CLI } from "../../demo/client.ts";
 import { deciding, has, lacks, makeHome, redirect, refIn, startPorthole, startSite } from "../support/harness.ts";
-import { until } from "../support/processes.ts";
+import { runCli } from "../support/node.ts";
+import { isAlive, until } from "../support/processes.ts";
 
 const [site, other] = await Promise.all([startSite(), startSite()]);
 const home = makeHome();
@@ -248,3 +249,26 @@ for (const engine of ["chromium", "firefox"]) {
     lacks(seen, "sesame", "first line", "second line");
   });
 }
+
+test("a shell session does not end as idle while the person has it", async (t) => {
+  const config = join(home, "config.yaml");
+  const shell = (session, ...words) => runCli([...words, "--session", session], { home });
+  writeFileSync(config, "shell: {idle_seconds: 10}");
+  t.after(async () => {
+    rmSync(config);
+    await person.ok("close");
+    await shell("held", "close");
+  });
+  site.routes["/held"] = "<title>Held</title><p>Still here</p>";
+  await watch("Porthole");
+  await shell("held", "open", `${site.origin}/held`);
+  await press("Take over");
+  await sees("Hand back");
+  // A session that was used later shows, by its end, that the time has run out.
+  await shell("later", "open", `${site.origin}/held`);
+  const { stdout } = await runCli(["sessions", "--json"], { home });
+  const { pid } = JSON.parse(stdout).sessions.find(({ name }) => name === "later");
+  await until(() => !isAlive(pid));
+  await press("Hand back");
+  has((await shell("held", "snapshot")).output, "Still here");
+});

@@ -4,6 +4,7 @@ import { createServer, type Socket } from "node:net";
 import { explain, ignore, PortholeError } from "../../base/errors.ts";
 import { listenAt, onMessage, sendMessage, socketFile } from "../../base/socket.ts";
 import { deferred, within } from "../../base/time.ts";
+import { anyTakenOver } from "../../gateway/watch/stage.ts";
 import { fetchProgress, type Progress } from "../../install/progress.ts";
 import type { Approver, Choice } from "../../session/guard/question.ts";
 import { closeOnExit } from "../lifetime.ts";
@@ -42,6 +43,7 @@ export class ShellServer {
     this.stopListening = await listenAt(this.folder, this.name, server);
     const ours = this.socketIdentity();
     setInterval(() => {
+      if (anyTakenOver()) this.usedAt = Date.now();
       // With its socket gone, as when the home is deleted, no command can reach this process again.
       if (this.socketIdentity() !== ours) this.stopListening = undefined;
       if (!this.stopListening || this.idleSeconds >= (this.session.idleSeconds ?? FIRST_COMMAND_SECONDS)) this.end();

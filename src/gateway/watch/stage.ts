@@ -75,6 +75,10 @@ export class Stage {
   }
 }
 
+/** Whether a person has one of this process's sessions. */
+export const anyTakenOver = (): boolean =>
+  [...stages.values()].some(({ sessions }) => [...sessions.values()].some(({ takeover }) => takeover));
+
 export function stageOf(home: string): Stage {
   const stage = stages.get(home) ?? new Stage(home);
   stages.set(home, stage);

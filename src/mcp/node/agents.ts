@@ -41,10 +41,11 @@ export class Agent {
       browser.openContext,
     );
     this.caller = new Caller({ callTool: (...call) => this.callTool(...call) }, this.id);
-    this.idle = setTimeout(
-      () => (this.running > 0 && !this.caller.awaitsClient ? this.touch() : void agents.end(this, "idle")),
-      limits.idleMs,
-    ).unref();
+    this.idle = setTimeout(() => (this.isInUse ? this.touch() : void agents.end(this, "idle")), limits.idleMs).unref();
+  }
+
+  private get isInUse(): boolean {
+    return (this.running > 0 && !this.caller.awaitsClient) || this.backend.isTakenOver;
   }
 
   touch(): void {
