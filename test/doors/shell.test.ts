@@ -161,11 +161,9 @@ test("another version's session is refused, and can be closed", async (t) => {
   const { ok, expect } = shell(t);
   const copy = tempFolder();
   cpSync(dirname(CLI), copy, { recursive: true });
-  writeFileSync(join(copy, "package.json"), '{"type":"module"}');
-  for (const path of readdirSync(copy).flatMap((name) => (name.endsWith(".js") ? join(copy, name) : [])))
-    writeFileSync(path, readFileSync(path, "utf8").replaceAll(/\d+\.\d+\.\d+\+[\da-f]{8}/g, "9.9.9"));
-  await ok("open", site.origin);
   const cli = join(copy, "cli.js");
+  writeFileSync(cli, readFileSync(cli, "utf8").replaceAll(/\d+\.\d+\.\d+\+[\da-f]{8}/g, "9.9.9"));
+  await ok("open", site.origin);
   has(await expect(2, ["snapshot"], { cli }), "this command is 9.9.9");
   has(await expect(0, ["close"], { cli }), "Closed");
 });

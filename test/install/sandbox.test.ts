@@ -54,7 +54,6 @@ async function verdictOf(path, launch) {
 function asUser(home) {
   const copy = tempFolder();
   cpSync(dirname(CLI), copy, { recursive: true });
-  writeFileSync(join(copy, "package.json"), '{"type":"module"}');
   chmodSync(copy, 0o755);
   for (const name of ["", ...readdirSync(home)]) chownSync(join(home, name), USER, USER);
   const args = [
