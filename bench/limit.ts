@@ -1,6 +1,6 @@
 /**
  * The least that a Node program can do: bare CDP to the sandboxed browser, with no library, guard or refs. It answers
- * with a page's plain text. No server in Node can be quicker, so it shows how much room is left in a row.
+ * with a page's plain text. It shows how much room is left in a row.
  */
 import { spawn } from "node:child_process";
 import { chmodSync, mkdtempSync, rmSync } from "node:fs";
