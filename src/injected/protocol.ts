@@ -99,7 +99,8 @@ export interface Aim extends Point {
   scrolled: boolean;
 }
 
-export type PressOutcome = "hit" | "missed" | "none";
+/** `unheard`: the document cannot tell, as it runs no script, or the press is for a frame inside it. */
+export type PressOutcome = "hit" | "missed" | "none" | "unheard";
 
 export type FieldKind = "text" | "picker" | "toggle" | "select" | "choice" | "slider" | "file" | "other";
 

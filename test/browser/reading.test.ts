@@ -332,6 +332,14 @@ test("sandboxed frames are read and acted in, with or without scripts", async ()
   has(await b.ok("check", { target: refIn(page, 'checkbox "Still"') }), "checked");
 });
 
+test("a press that misses a frame with no scripts is made again", async () => {
+  const page =
+    await b.open(`<iframe sandbox=allow-same-origin srcdoc="<label><input type=checkbox>Still</label>"></iframe>
+    <script>const frame = document.querySelector("iframe");
+    frame.addEventListener("mouseover", () => { frame.style.marginTop = "300px" }, { once: true })</script>`);
+  has(await b.ok("check", { target: refIn(page, 'checkbox "Still"') }), "checked");
+});
+
 test("a closed drawer is left out, and lists keep their numbers and nesting", async () => {
   const page =
     await b.open(`<div style="position:fixed;right:0;transform:translateX(100%)"><button>HIDDEN</button></div>

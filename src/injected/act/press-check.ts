@@ -39,7 +39,7 @@ export function listenForPresses(): void {
 export function expectPress(test: (hit: Element | null) => boolean, unheard = false): void {
   listenForPresses(); // `document.open()` drops listeners.
   accepts = test;
-  outcome = unheard || !runsCallbacks() ? "hit" : "none";
+  outcome = unheard || !runsCallbacks() ? "unheard" : "none";
 }
 
 export function pressOutcome(): PressOutcome {

@@ -76,6 +76,8 @@ export async function click(call: Call, tab: Tab, target: Target, press: Press =
     await call.step(input.click(point, press));
     const [own, ...outer] = await outcomesOf(call, tab, target);
     if (own === "hit" || own === undefined || isStale(target)) return;
+    // Until a new frame has been drawn, the browser sends its input to the document around it.
+    if (own === "unheard" && !outer.includes("missed")) return;
     if (own === "none" && !outer.includes("missed")) break;
     call.acted = false;
   }
@@ -109,7 +111,7 @@ export async function drag(call: Call, tab: Tab, from: Target, to: Target): Prom
   };
   try {
     const [held] = await outcomesOf(call, tab, from);
-    if (held !== "hit")
+    if (held !== "hit" && held !== "unheard")
       throw new PortholeError("target", `${from.label} moved away as it was grabbed. Take a new snapshot.`);
     const angle = Math.atan2(towards.y - start.y, towards.x - start.x);
     await glide({ x: start.x + Math.cos(angle) * DRAG_START_PX, y: start.y + Math.sin(angle) * DRAG_START_PX }, 2);
