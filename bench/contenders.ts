@@ -116,7 +116,7 @@ const MAX_LOOKS = 50;
 const folders = new Map<Contender, string>();
 
 /** Each has a home of its own, which is new in the first round and then lasts, as a user's does. */
-export function folderOf(contender: Contender): string {
+function folderOf(contender: Contender): string {
   const folder = folders.get(contender) ?? mkdtempSync(join(tmpdir(), "bench-"));
   folders.set(contender, folder);
   return folder;

@@ -11,13 +11,14 @@ import type { Readable, Writable } from "node:stream";
 import { defaultSettings } from "../src/config/settings.ts";
 import { type CdpSession, Connection } from "../src/engine/chromium/connection.ts";
 import { switchesFor } from "../src/engine/chromium/switches.ts";
+import { browserUser } from "../src/install/run-folder.ts";
 
 const home = mkdtempSync(join(tmpdir(), "bench-limit-"));
 chmodSync(home, 0o777);
 const settings = defaultSettings(home);
 const switches = switchesFor(settings, home, undefined).filter((each) => !each.startsWith("--proxy"));
 const browser = spawn(process.argv[2] ?? "", switches, {
-  ...(process.getuid?.() === 0 && { uid: 65_534, gid: 65_534 }),
+  ...browserUser,
   env: { HOME: home },
   stdio: ["ignore", "ignore", "ignore", "pipe", "pipe"],
 });

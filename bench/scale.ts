@@ -9,7 +9,8 @@ import { loadSettings } from "../src/config/load.ts";
 import { dialer } from "../src/egress/dial.ts";
 import { GuardProxy } from "../src/egress/proxy.ts";
 import { Gate } from "../src/session/guard/gate.ts";
-import { Agent, type Door, folderOf, PORTHOLE } from "./contenders.ts";
+import { makeHome } from "../test/support/harness.ts";
+import { Agent, type Door, PORTHOLE } from "./contenders.ts";
 import { agentsAtDoors } from "./doors.ts";
 import { figure, median, megabytes, megabytesBelow, table, timed } from "./measure.ts";
 import { html, LAST_WORDS, pageOf, servePages } from "./pages.ts";
@@ -176,7 +177,7 @@ async function soak(browser: string, origin: string): Promise<void> {
 
 export async function scale(browser: string, rounds: number): Promise<void> {
   const pages = await servePages(ROUTES);
-  const home = folderOf({ ...PORTHOLE });
+  const home = makeHome();
   writeFileSync(join(home, "note.txt"), "High water at noon.");
   const cleanUps: (() => unknown)[] = [];
   const [tools, loads] = [new Samples(), new Samples()];

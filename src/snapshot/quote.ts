@@ -7,6 +7,7 @@ const INVISIBLE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069\u{e0000}-\u{e00
 const FORGED_LABEL = /<(?=[\s/\p{Cf}]{0,20}untrusted)/giu;
 const FORGED_REF = /\[(?=(?:ref=)?e\d+\])/g;
 
+/** Text with none of these is changed neither by JSON nor by the three patterns above. */
 const NEEDS_CARE = /[^ -~]|["\\<[]/;
 
 const escaped = (character: string): string =>

@@ -63,7 +63,7 @@ export function idOf(element: Element, role: string, name: string, rows: RowFind
 /** An id for an element that was reached outside a reading. */
 export function idFor(element: Element): number {
   const { role = roleOf(element), generates = true } = byElement.get(element) ?? {};
-  const name = CONTROLS.has(role) ? Object.assign(new Namer(), { generates }).nameOf(element, role) : "";
+  const name = CONTROLS.has(role) ? new Namer(generates).nameOf(element, role) : "";
   return idOf(element, role, name, new RowFinder(), generates);
 }
 

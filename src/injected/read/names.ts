@@ -50,10 +50,11 @@ export function transformed(text: string, style: CSSStyleDeclaration): string {
 
 /** Computes names during one reading; it caches what holds only that long. */
 export class Namer {
-  /** Whether the tree being read has generated content. Asking each element for it is slow. */
-  generates = true;
   // `element.labels` scans the whole document for each field.
   private readonly labelsByRoot = new Map<Node, Map<Element, HTMLLabelElement[]>>();
+
+  /** `generates`: whether the tree being read has generated content. Asking each element for it is slow. */
+  constructor(public generates = true) {}
 
   labelsOf(element: Element): HTMLLabelElement[] {
     const root = rootOf(element);
