@@ -33,6 +33,7 @@ type Shared = (() => LocalBrowser) | undefined;
 /** The browser is the slowest part, so it is launched before the rest of the code is even loaded. */
 async function startNative(settings: Settings, shared: Shared): Promise<Backend> {
   const browser = shared?.() ?? new LocalBrowser(settings);
+  await setImmediate(); // The launch takes a few turns of the microtask queue, and loading would come between them.
   const { NativeBackend } = await import("./native.ts");
   const backend = new NativeBackend(settings, browser.openContext, shared ? undefined : () => browser.close());
   if (browser.warmsUp) backend.warmUp();
