@@ -340,6 +340,15 @@ test("a press that misses a frame with no scripts is made again", async () => {
   has(await b.ok("check", { target: refIn(page, 'checkbox "Still"') }), "checked");
 });
 
+test("a drag whose grab misses a frame with no scripts fails", async () => {
+  const page = await b.open(`<button>Goal</button>
+    <iframe sandbox=allow-same-origin srcdoc="<button>Load</button>"></iframe>
+    <script>const frame = document.querySelector("iframe");
+    frame.addEventListener("mouseover", () => { frame.style.marginLeft = "600px" }, { once: true })</script>`);
+  const [startTarget, endTarget] = ["Load", "Goal"].map((name) => refIn(page, `button "${name}"`));
+  has(await b.fails("drag", { startTarget, endTarget }), "moved away");
+});
+
 test("a closed drawer is left out, and lists keep their numbers and nesting", async () => {
   const page =
     await b.open(`<div style="position:fixed;right:0;transform:translateX(100%)"><button>HIDDEN</button></div>

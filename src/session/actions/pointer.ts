@@ -1,7 +1,7 @@
 /** Clicking, hovering and dragging. */
 import { ignore, PortholeError } from "../../base/errors.ts";
 import type { Frame, Press } from "../../engine/driver.ts";
-import type { Aim, Obstacle, Point } from "../../injected/protocol.ts";
+import type { Aim, Obstacle, Point, PressOutcome } from "../../injected/protocol.ts";
 import type { Call } from "../call.ts";
 import type { Target } from "../refs.ts";
 import type { Tab } from "../tab.ts";
@@ -47,7 +47,7 @@ export async function aimAt(call: Call, target: Target, press: boolean, patient 
   for (let watch = patient; ; ) {
     const found = await aimOnce(call, target, press, watch);
     if (!isObstacle(found)) return found;
-    if (press) await outcomesOf(call, call.tab as Tab, target);
+    if (press) await outcomeOf(call, call.tab as Tab, target);
     const late = call.now() >= deadline;
     if (!PASSING.has(found.obstacle) || (late && !(watch && found.obstacle === "moving"))) {
       throw obstacleError(call, { label: target.label, document: found.document }, found);
@@ -59,10 +59,14 @@ export async function aimAt(call: Call, target: Target, press: boolean, patient 
   }
 }
 
-/** What the target's document and those around it saw of the press. Undefined where the document is leaving. */
-function outcomesOf(call: Call, tab: Tab, target: Target): Promise<(string | undefined)[]> {
-  const outcomes = framesAround(target.frame).map((frame) => tab.unlessLeaving(frame.call("pressOutcome"), frame));
-  return call.step(Promise.all(outcomes));
+/** What became of the press, by the target's document and those around it. Undefined: the document is leaving. */
+async function outcomeOf(call: Call, tab: Tab, target: Target): Promise<Exclude<PressOutcome, "unheard"> | undefined> {
+  const asked = framesAround(target.frame).map((frame) => tab.unlessLeaving(frame.call("pressOutcome"), frame));
+  const [own, ...outer] = await call.step(Promise.all(asked));
+  if (own === "hit" || own === undefined) return own;
+  // Until a new frame has been drawn, the browser sends its input to the document around it.
+  if (outer.includes("missed")) return "missed";
+  return own === "unheard" ? "hit" : own;
 }
 
 export async function click(call: Call, tab: Tab, target: Target, press: Press = LEFT_CLICK): Promise<void> {
@@ -74,11 +78,9 @@ export async function click(call: Call, tab: Tab, target: Target, press: Press =
     const point = await aimAt(call, target, true, attempt === 2);
     call.acted = true;
     await call.step(input.click(point, press));
-    const [own, ...outer] = await outcomesOf(call, tab, target);
-    if (own === "hit" || own === undefined || isStale(target)) return;
-    // Until a new frame has been drawn, the browser sends its input to the document around it.
-    if (own === "unheard" && !outer.includes("missed")) return;
-    if (own === "none" && !outer.includes("missed")) break;
+    const outcome = await outcomeOf(call, tab, target);
+    if (outcome === "hit" || outcome === undefined || isStale(target)) return;
+    if (outcome === "none") break;
     call.acted = false;
   }
   throw new PortholeError(
@@ -110,8 +112,7 @@ export async function drag(call: Call, tab: Tab, from: Target, to: Target): Prom
     }
   };
   try {
-    const [held] = await outcomesOf(call, tab, from);
-    if (held !== "hit" && held !== "unheard")
+    if ((await outcomeOf(call, tab, from)) !== "hit")
       throw new PortholeError("target", `${from.label} moved away as it was grabbed. Take a new snapshot.`);
     const angle = Math.atan2(towards.y - start.y, towards.x - start.x);
     await glide({ x: start.x + Math.cos(angle) * DRAG_START_PX, y: start.y + Math.sin(angle) * DRAG_START_PX }, 2);
