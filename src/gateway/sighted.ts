@@ -4,10 +4,10 @@ import type { ToolResult } from "../base/result.ts";
 import type { Settings } from "../config/settings.ts";
 import type { ToolListing } from "../tools/catalog.ts";
 import type { Backend, DoorOptions } from "./backend.ts";
-import type { Screenshots } from "./screenshots.ts";
+import type { ImageQuestions } from "./image-questions.ts";
 
 export class SightedBackend implements Backend {
-  private loaded: Promise<Screenshots> | undefined;
+  private loaded: Promise<ImageQuestions> | undefined;
   /** The calls so far, since a question may be about a screenshot that is still being taken. */
   private earlier: Promise<unknown> = Promise.resolve();
 
@@ -18,11 +18,11 @@ export class SightedBackend implements Backend {
 
   async listTools(): Promise<ToolListing[]> {
     const tools = await this.inner.listTools();
-    return this.settings.visionModel ? [...tools, (await this.screenshots()).listing] : tools;
+    return this.settings.visionModel ? [...tools, (await this.questions()).listing] : tools;
   }
 
   async callTool(name: string, args: unknown, options: DoorOptions = {}): Promise<ToolResult> {
-    if (name === "view_image") return (await this.screenshots()).view(args, this.earlier, options.signal);
+    if (name === "view_image") return (await this.questions()).answer(args, this.earlier, options.signal);
     const result = this.relay(name, args, options);
     this.earlier = Promise.allSettled([this.earlier, result]).then(ignore);
     return result;
@@ -37,11 +37,14 @@ export class SightedBackend implements Backend {
     if (name === "browser_close" && !result.error) this.loaded = undefined;
     // A fault in the host's callback is not the call's.
     for (const picture of result.images) (async () => options.onImage?.(picture))().catch(console.error);
-    return result.images.length > 0 ? (await this.screenshots()).deliver(result, options) : result;
+    if (result.images.length === 0) return result;
+    const delivered = await (await import("./screenshots.ts")).deliver(result, this.settings, options);
+    if (this.settings.visionModel) (await this.questions()).keep({ images: result.images, files: delivered.files });
+    return delivered;
   }
 
-  private screenshots(): Promise<Screenshots> {
-    this.loaded ??= import("./screenshots.ts").then(({ Screenshots }) => new Screenshots(this.settings));
+  private questions(): Promise<ImageQuestions> {
+    this.loaded ??= import("./image-questions.ts").then(({ ImageQuestions }) => new ImageQuestions(this.settings));
     return this.loaded;
   }
 }
