@@ -4,7 +4,7 @@ import { plural } from "../../base/plural.ts";
 import type { Picture } from "../../base/result.ts";
 import type { Shot } from "../../engine/driver.ts";
 import type { Box, Point } from "../../injected/protocol.ts";
-import { MAX_BASE64_BYTES, TILES_PER_ANSWER, tilingOf } from "../../vision/tiles.ts";
+import { MAX_BASE64_BYTES, MAX_EDGE_PX, TILES_PER_ANSWER, tilingOf } from "../../vision/tiles.ts";
 import type { Call } from "../call.ts";
 import type { Target } from "../refs.ts";
 import { ask, cleared, findTarget, steadyTab } from "../targets.ts";
@@ -50,14 +50,20 @@ export async function screenshot(call: Call, request: ScreenshotRequest): Promis
   const tab = steadyTab(call);
   if (filename !== undefined) session.output.pathOf(filename);
   const box = target === undefined ? undefined : await boxOf(call, await findTarget(call, tab, target));
-  const { viewport, page } = await call.step(tab.page.mainFrame.call("metrics"));
+  const asked = type ?? (/\.jpe?g$/i.test(filename ?? "") ? "jpeg" : "png");
+  const take = (shot: Shot): Promise<string> => call.step((tab.confinement ?? tab.page).screenshot(shot));
+  // Most are of the viewport as it is, which can be drawn while it is measured.
+  const likelyPlain = !box && !fullPage && Math.max(...Object.values(session.settings.viewport)) <= MAX_EDGE_PX;
+  const [{ viewport, page }, plain] = await Promise.all([
+    call.step(tab.page.mainFrame.call("metrics")),
+    likelyPlain ? take({ clip: undefined, format: asked }) : undefined,
+  ]);
   const whole = box ? { ...box, x: box.x + viewport.x, y: box.y + viewport.y } : fullPage ? page : viewport;
   const area = { ...whole, width: Math.max(whole.width, 1), height: Math.max(whole.height, 1) };
   const { scale, count, tile } = tilingOf(area);
   const parts = Math.ceil(count / TILES_PER_ANSWER);
   if (part > parts) throw new PortholeError("argument", `This screenshot has only ${plural(parts, "page")}.`);
 
-  const asked = type ?? (/\.jpe?g$/i.test(filename ?? "") ? "jpeg" : "png");
   const capture = async (piece: Box, zoom: number, format = asked): Promise<Picture> => {
     const beyondViewport =
       piece.y < viewport.y ||
@@ -65,7 +71,7 @@ export async function screenshot(call: Call, request: ScreenshotRequest): Promis
       piece.x + piece.width > viewport.x + viewport.width;
     const clip =
       whole === viewport && count === 1 && zoom === 1 ? undefined : { ...piece, scale: zoom, beyondViewport };
-    const data = await call.step((tab.confinement ?? tab.page).screenshot({ clip, format }));
+    const data = (!clip && format === asked && plain) || (await take({ clip, format }));
     return { data, mimeType: `image/${format}` };
   };
 
