@@ -9,7 +9,7 @@ import type { Tab } from "../tab.ts";
 import { ask, cleared, isObstacle, isStale, obstacleError } from "../targets.ts";
 import { parseKey } from "./keys.ts";
 import { aimAt, click } from "./pointer.ts";
-import { focusIfReady, tellValue, typeInto } from "./typing.ts";
+import { entryFor, focusIfReady, tellValue, typeInto } from "./typing.ts";
 
 const MAX_SLIDER_STEPS = 1_000;
 
@@ -55,7 +55,7 @@ async function pickOption(call: Call, tab: Tab, target: Target, label: string, f
   let found = await find();
   const attempts = [
     () => (isClosed(found) ? click(call, tab, target) : undefined),
-    () => (filters ? typeInto(call, tab, target, label, false) : undefined),
+    () => (filters ? typeInto(call, tab, target, entryFor(call, target, label), false) : undefined),
   ];
   for (const attempt of attempts) {
     const tried = isObstacle(found) && found.obstacle === "no-option" ? attempt() : undefined;
@@ -123,7 +123,8 @@ export async function setText(
   text: string,
   { slowly = false, submit = false }: Typing = {},
 ): Promise<Check> {
-  const focused = await focusIfReady(call, target, text);
+  const entry = entryFor(call, target, text);
+  const focused = await focusIfReady(call, target, entry);
   const kind = focused ? "text" : (await fieldOf(call, target)).kind;
   if (kind === "slider") return slide(call, tab, target, text);
   if (kind === "select" || kind === "choice")
@@ -136,7 +137,7 @@ export async function setText(
     kind === "picker" ? cleared(call, target, await ask(call, target, "setValue", target.id, text)) : undefined;
   const { value, recheck } = picked
     ? { value: picked, recheck: async () => picked }
-    : await typeInto(call, tab, target, text, slowly, focused).catch((error) => {
+    : await typeInto(call, tab, target, entry, slowly, focused).catch((error) => {
         const unsent = submit ? ", and Enter was not pressed" : "";
         if (error instanceof DialogOpened)
           call.answer.notes.push(`A dialog cut the typing short${unsent}. Check the field afterwards.`);

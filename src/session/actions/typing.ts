@@ -17,10 +17,16 @@ import { aimAt } from "./pointer.ts";
 const MAX_KEYED_LENGTH = 200;
 const SECRET = /\{\{secret:([^{}]*)\}\}/g;
 
+/** What is to be typed. */
+export interface Entry {
+  text: string;
+  secret: boolean;
+}
+
 /** Fills in `{{secret:NAME}}`, on the origins that the secret is bound to. */
-function reveal(call: Call, { frame }: Target, text: string): string {
+export function entryFor(call: Call, { frame }: Target, given: string): Entry {
   const { secrets } = call.session.settings;
-  return text.replace(SECRET, (_, name: string) => {
+  const text = given.replace(SECRET, (_, name: string) => {
     const secret = secrets.find((each) => each.name === name);
     if (!secret) {
       const known = secrets.map((each) => each.name).join(", ") || "none";
@@ -34,6 +40,7 @@ function reveal(call: Call, { frame }: Target, text: string): string {
       throw new PortholeError("config", `The secret ${name} has no value: its variable or file is empty or unset.`);
     return secret.value;
   });
+  return { text, secret: text !== given };
 }
 
 export const graphemes = (text: string): string[] =>
@@ -61,9 +68,9 @@ async function keptFromOthers(tab: Tab, target: Target, dispatch: () => Promise<
 export type Focused = ReadyField | Obstacle;
 
 /** Most fields need no care before the typing, and then take one exchange with the page in place of three. */
-export async function focusIfReady(call: Call, target: Target, given: string): Promise<Focused | undefined> {
+export async function focusIfReady(call: Call, target: Target, { secret }: Entry): Promise<Focused | undefined> {
   if (call.session.settings.humanize) return undefined;
-  return (await ask(call, target, "focusIfReady", target.id, reveal(call, target, given) !== given)) ?? undefined;
+  return (await ask(call, target, "focusIfReady", target.id, secret)) ?? undefined;
 }
 
 /** Says whether there is no more careful way left to try. */
@@ -71,8 +78,7 @@ async function enter(
   call: Call,
   tab: Tab,
   target: Target,
-  text: string,
-  secret: boolean,
+  { text, secret }: Entry,
   how: "usual" | "slowly" | "again",
   focused?: Focused,
 ): Promise<boolean> {
@@ -116,19 +122,18 @@ export async function typeInto(
   call: Call,
   tab: Tab,
   target: Target,
-  given: string,
+  entry: Entry,
   slowly: boolean,
   focused?: Focused,
 ): Promise<Typed> {
-  const text = reveal(call, target, given);
-  const secret = text !== given;
+  const { text } = entry;
   const recheck = async (): Promise<TypedValue> => {
     const asked = !isStale(target) && tab.unlessLeaving(target.frame.call("typedValue", target.id, text), target.frame);
     return (asked && (await call.step(asked))) || { verdict: "unknown" };
   };
   const point = !focused && (await aimAt(call, target, false));
   if (point && call.session.settings.humanize) await call.step(tab.input.move(point));
-  const careful = await enter(call, tab, target, text, secret, slowly ? "slowly" : "usual", focused);
+  const careful = await enter(call, tab, target, entry, slowly ? "slowly" : "usual", focused);
   let value = await recheck();
   if (
     !careful &&
@@ -136,7 +141,7 @@ export async function typeInto(
     text.length <= MAX_KEYED_LENGTH &&
     (value.verdict === "rejected" || value.verdict === "changed")
   ) {
-    await enter(call, tab, target, text, secret, "again");
+    await enter(call, tab, target, entry, "again");
     value = await recheck();
   }
   return { value, recheck };
