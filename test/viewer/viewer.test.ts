@@ -10,7 +10,7 @@ import { after, test } from "node:test";
 import { WebSocket } from "ws";
 import { CLI } from "../../demo/client.ts";
 import { deciding, has, lacks, makeHome, redirect, refIn, startPorthole, startSite } from "../support/harness.ts";
-import { runCli } from "../support/node.ts";
+import { joinNode, runCli, startNode } from "../support/node.ts";
 import { isAlive, until } from "../support/processes.ts";
 
 const [site, other] = await Promise.all([startSite(), startSite()]);
@@ -43,6 +43,18 @@ async function watch(text) {
 async function press(name) {
   await sees(name);
   return person.ok("click", { target: refIn(await person.ok("snapshot"), `button "${name}"`) });
+}
+/** Speaks the viewer's own protocol, about the first session of a process. */
+async function follow(t, pid) {
+  const socket = new WebSocket(url, { origin: url.origin });
+  t.after(() => socket.close());
+  const latest = {};
+  socket.on("message", (data) => {
+    const news = JSON.parse(data);
+    if (news.id.startsWith(`${pid}-`) && news.id.endsWith("/1")) latest[news.type] = news;
+  });
+  await until(() => latest.state);
+  return { latest, wish: (more) => socket.send(JSON.stringify({ id: latest.state.id, ...more })) };
 }
 const statusOf = (address, headers) =>
   once(get(address, { headers }), "response").then(([response]) => response.resume().statusCode);
@@ -212,15 +224,7 @@ for (const engine of ["chromium", "firefox"]) {
     });
     site.requests.length = 0;
     await agent.ok("navigate", { url: site.origin });
-    const socket = new WebSocket(url, { origin: url.origin });
-    t.after(() => socket.close());
-    const latest = {};
-    socket.on("message", (data) => {
-      const news = JSON.parse(data);
-      if (news.id.startsWith(`${agent.pid}-`)) latest[news.type] = news;
-    });
-    await until(() => latest.state);
-    const wish = (more) => socket.send(JSON.stringify({ id: latest.state.id, ...more }));
+    const { latest, wish } = await follow(t, agent.pid);
     const does = (tab, kind, more) => wish({ type: "gesture", tab, gesture: { kind, x: 200, y: 200, ...more } });
     const click = (tab) => ["down", "up"].map((kind) => does(tab, kind));
 
@@ -271,4 +275,20 @@ test("a shell session does not end as idle while the person has it", async (t) =
   await until(() => !isAlive(pid));
   await press("Hand back");
   has((await shell("held", "snapshot")).output, "Still here");
+});
+
+test("a node's session does not end as idle while the person has it", async (t) => {
+  const node = await startNode(t, ["--allow-local", "--idle-timeout", "5"], { home });
+  site.routes["/held"] = "<p>Still here</p>";
+  const held = await joinNode(t, node.url);
+  await held.ok("navigate", { url: `${site.origin}/held` });
+  const { latest, wish } = await follow(t, node.pid);
+  wish({ type: "take" });
+  await until(() => latest.state.state.takenOver);
+  // A session that began later shows, by its end, that the time has run out.
+  await joinNode(t, node.url);
+  await node.logged("session ended");
+  wish({ type: "give" });
+  await until(() => !latest.state.state.takenOver);
+  has(await held.ok("snapshot"), "Still here");
 });
