@@ -49,10 +49,13 @@ let hops = 0;
 let steps = 0;
 let observes = false;
 let closes = false;
+let shadows = 0;
 let watched = false;
 let background: string[] = [];
 /** What the action is owed, with the time when each is due and when it is given up. */
 const owed = new Map<unknown, { due: number; until: number }>();
+/** The action's responses, until the page is known to read them. */
+const responses = new Set<Response>();
 const causes = new WeakMap<object, Cause>();
 
 function causeNow(): Cause {
@@ -154,7 +157,7 @@ wrapScheduler("requestAnimationFrame", "cancelAnimationFrame", () => FRAME_MS);
 wrapScheduler("requestIdleCallback", "cancelIdleCallback", () => FRAME_MS);
 
 /** Carries the cause over a promise, and with `patience` waits for it too. */
-function follow(promise: unknown, patience: number): unknown {
+function follow(promise: unknown, patience: number, note?: (value: never) => void): unknown {
   const cause = causeNow();
   if (patience > 0 && isCaused(cause)) owe(promise, 0, patience);
   const resume = (): void => {
@@ -164,6 +167,7 @@ function follow(promise: unknown, patience: number): unknown {
   return apply(then, promise, [
     (value: unknown) => {
       resume();
+      if (isCaused(cause)) note?.(value as never);
       return value;
     },
     (error: unknown) => {
@@ -178,10 +182,19 @@ function noteRequest(address: unknown): void {
   background[background.length] = address instanceof Request ? address.url : `${address}`;
 }
 
+function noteResponse(response: Response): void {
+  if (responses.size >= 200) responses.clear();
+  responses.add(response);
+}
+
 // The driver sees requests themselves. Here they only pass their cause on.
 wrap(window, "fetch", (call, args) => {
   noteRequest(args[0]);
-  return follow(call(), 0);
+  return follow(call(), 0, noteResponse);
+});
+wrap(Response.prototype, "clone", (call, _args, response: Response) => {
+  responses.delete(response);
+  return call();
 });
 wrap(XMLHttpRequest.prototype, "open", (call, args, request: XMLHttpRequest) => {
   noteRequest(args[1]);
@@ -249,9 +262,10 @@ for (const { prototype } of [IntersectionObserver, ResizeObserver]) {
     return call();
   });
 }
-wrap(Element.prototype, "attachShadow", (call) => {
+wrap(Element.prototype, "attachShadow", (call, _args, host: Element) => {
   const shadow = call() as ShadowRoot;
   closes ||= shadow.mode === "closed";
+  if (host.isConnected) shadows++;
   return shadow;
 });
 wrap(Document.prototype, "startViewTransition", (call) => {
@@ -267,10 +281,15 @@ listen(channel, BEGIN, () => {
   current = undefined;
   background = [];
   owed.clear();
+  responses.clear();
 });
 listen(channel, ASK, () => {
   const time = now();
-  const report: Report = { pending: 0, dueIn: SLOW_CALL_MS, steps, observes, closes, background };
+  const report: Report = { pending: 0, dueIn: SLOW_CALL_MS, steps, observes, closes, shadows, background, unread: [] };
+  for (const response of responses) {
+    if (response.bodyUsed) responses.delete(response);
+    else report.unread[report.unread.length] = response.url;
+  }
   for (const [key, { due, until }] of owed) {
     if (until < time) {
       owed.delete(key);

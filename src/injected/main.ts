@@ -1,10 +1,12 @@
 /** The entry of the script that runs in each document's isolated world. */
 import { aim, aimThrough, box, fromFrame, itemFor } from "./act/aim.ts";
-import { field, fieldBehind, focusField, paste, setValue, sliderValue, typedValue } from "./act/fields.ts";
-import { findOption, isSelected, selectOptions } from "./act/options.ts";
+import { field, fieldBehind, sliderValue } from "./act/fields.ts";
+import { findOption, turnOptions } from "./act/lists.ts";
+import { isSelected, selectOptions } from "./act/options.ts";
 import { listenForPresses, pressOutcome } from "./act/press-check.ts";
 import { scroll } from "./act/scroll.ts";
 import { blankFrames, prepareShield, shield } from "./act/shield.ts";
+import { focusField, forgetTyped, paste, setValue, typedValue } from "./act/typing.ts";
 import { activeElement, adoptClosedRoot, queryDeep } from "./dom.ts";
 import { discoverIn, forFirefox } from "./firefox.ts";
 import { API_GLOBAL, type Finding, type Metrics, type PageApi } from "./protocol.ts";
@@ -15,7 +17,8 @@ import { pictures } from "./read/pictures.ts";
 import { pin, read, view } from "./read/read.ts";
 import { watchPasswordToggles } from "./read/secrets.ts";
 import { hasGrown, takeGrowth, touch } from "./watch/changes.ts";
-import { attachesClosedRoots, beginAction, nextChange, nextFrame, noteScroll, settle } from "./watch/settle.ts";
+import { attachesClosedRoots } from "./watch/report.ts";
+import { beginAction, nextChange, nextFrame, noteScroll, settle } from "./watch/settle.ts";
 import { typedByPerson } from "./watch/typed.ts";
 
 function query(selector: string): number[] | null {
@@ -76,6 +79,7 @@ const api: PageApi = {
   selectOptions,
   isSelected,
   findOption,
+  turnOptions,
   sliderValue,
   scroll,
   shield,
@@ -83,6 +87,7 @@ const api: PageApi = {
   typedByPerson,
   beginAction() {
     pressOutcome(); // The last press may have been cut short.
+    forgetTyped();
     beginAction();
   },
   settle,

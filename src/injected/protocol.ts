@@ -61,6 +61,11 @@ export interface Box extends Point {
   height: number;
 }
 
+export interface ShownBox extends Box {
+  /** The pane that it scrolls in hides the rest. */
+  cut: boolean;
+}
+
 export type ObstacleKind =
   | "stale"
   | "hidden"
@@ -119,6 +124,8 @@ export interface ReadyField {
   needsKeys: boolean;
   /** A rich-text or code editor, which keeps its own model of the selection and the text. */
   editor: boolean;
+  /** The editor draws its text itself, so the field only relays keys, and holds nothing to select or check. */
+  relay?: boolean;
 }
 
 export interface TypedValue {
@@ -128,12 +135,22 @@ export interface TypedValue {
   value?: string;
 }
 
+export interface FoundOption {
+  id: number;
+  /** It is marked as selected, which in some lists means only that it is highlighted. Unset: it has no such mark. */
+  marked?: boolean;
+  /** The list says that it takes several, so a press on a marked option would take that one out. */
+  toggles: boolean;
+}
+
 export type Direction = "up" | "down" | "left" | "right";
 
 export interface ScrollResult {
   moved: boolean;
   /** How far along its range the scroller now is, from 0 to 100. */
   percent: number;
+  /** Nothing was moved, as it is for the child frame with this key to scroll. */
+  frame?: string;
 }
 
 export interface Calm {
@@ -141,6 +158,8 @@ export interface Calm {
   quiet: boolean;
   /** Addresses requested by code that was running before the action. */
   background: string[];
+  /** Addresses whose responses the page has, but does not read. The browser may never report their end. */
+  unread: string[];
   /** The document looks like an app that has yet to show its content. */
   unfinished: boolean;
   /** A link with `download` was followed, which the browser reports only once the server has answered. */
@@ -175,7 +194,7 @@ export interface PageApi {
   focused(): Item | null;
   pictures(): Picture[];
   metrics(): Metrics;
-  box(id: number): Box | Obstacle;
+  box(id: number): ShownBox | Obstacle;
   /** Converts a point in a child frame's viewport to this document's. */
   fromFrame(frame: string, point: Point): Point | Obstacle;
 
@@ -189,14 +208,17 @@ export interface PageApi {
   focusField(id: number, secret: boolean, again?: boolean): ReadyField | Obstacle;
   /** `field`, `aim` and `focusField` at once. Null unless it is a text field of the top document that is ready now. */
   focusIfReady(id: number, secret: boolean): Promise<ReadyField | Obstacle | null>;
-  paste(text: string): boolean;
+  paste(id: number, text: string): boolean;
   typedValue(id: number, wanted: string): TypedValue;
   setValue(id: number, value: string): TypedValue | Obstacle;
   selectOptions(id: number, values: string[]): Obstacle | null;
   isSelected(id: number, values: string[]): boolean;
-  findOption(id: number, label: string): number | Obstacle;
+  /** `first`: nothing has been done yet to open the list. */
+  findOption(id: number, label: string, first: boolean): FoundOption | Obstacle;
+  /** Scrolls the list that `findOption` last looked in, by a view or to its start. Says whether it moved. */
+  turnOptions(toStart: boolean): boolean;
   sliderValue(id: number): number | null;
-  scroll(id: number | null, direction: Direction | null): ScrollResult | Obstacle;
+  scroll(id: number | null, direction: Direction | null, intoFrames: boolean): ScrollResult | Obstacle;
 
   shield(raised: boolean): boolean;
   blankFrames(keys: string[]): boolean;
@@ -215,7 +237,7 @@ export const isItem = (part: Part | undefined): part is Item => typeof part === 
 /** The name of the script's global in the isolated world. */
 export const API_GLOBAL = "porthole";
 
-/** Events whose listeners make an element worth a ref. */
+/** Events whose listeners tell what an element is for. */
 export const LISTENER_KINDS: Readonly<Record<string, Listener>> = {
   click: "click",
   dblclick: "click",
@@ -232,8 +254,9 @@ export const LISTENER_KINDS: Readonly<Record<string, Listener>> = {
   keydown: "keys",
   keypress: "keys",
   keyup: "keys",
+  wheel: "wheel",
 };
-export type Listener = "click" | "hover" | "drop" | "keys";
+export type Listener = "click" | "hover" | "drop" | "keys" | "wheel";
 
 /** Frameworks listen for every event on their root. That makes the root no control. */
 const MAX_EVENT_TYPES = 20;

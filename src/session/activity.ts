@@ -8,22 +8,26 @@ export interface Started {
   onLoad: boolean;
   /** It is for, or from, a frame inside the page. */
   inFrame: boolean;
+  /** The page has the response, and does not read its body. */
+  unread?: boolean;
 }
 
 /** How long to wait, where a request is not simply waited for to the end. */
 const PATIENCE_MS = { longPoll: 300, repeat: 1_000, frame: 1_500, onLoad: 2_500 };
+/** These go by a URL's host and path. The words of a query, or of a folder, may well be the page's subject. */
 const LONG_POLL =
-  /(?:^|[/_.?=&-])(?:(?:long[_-]?)?poll(?:ing)?|comet|sockjs|socket\.io|signalr|hmr|livereload|heartbeat)(?:$|[/_.?=&-])/i;
+  /\/(sockjs|socket\.io|signalr|cometd?|livereload)\/|[/_.-]((long[_-]?)?poll(ing)?|hmr|heartbeat)\/?$/i;
 const TELEMETRY =
-  /(?:^|[/_.-])(?:analytics|telemetry|beacon|collect|doubleclick|googletagmanager|sentry)(?:$|[/_.?-])/i;
+  /^[^/]*\b(doubleclick|googletagmanager|google-analytics|ingest\.(\w+\.)?sentry)\.|\/(telemetry|beacon|collect|analytics(\.min)?\.js)\/?$/i;
 
-function patienceFor({ request, onLoad, inFrame }: Started, repeats: number, unfinished: boolean): number {
+function patienceFor({ request, onLoad, inFrame, unread }: Started, repeats: number, unfinished: boolean): number {
   if (request.kind === "document" && !inFrame) return 0; // The frame's own state covers it.
-  if (!/^(document|script|stylesheet|fetch)$/.test(request.kind)) return 0;
-  if (request.kind === "fetch" && request.method === "GET" && LONG_POLL.test(request.url)) return PATIENCE_MS.longPoll;
+  if (!/^(document|script|stylesheet|fetch)$/.test(request.kind) || (unread && !request.done)) return 0;
+  const place = request.url.replace(/^\w+:\/\/|[?#].*/gs, "");
+  if (request.kind === "fetch" && request.method === "GET" && LONG_POLL.test(place)) return PATIENCE_MS.longPoll;
   if (request.method === "GET" && repeats > 0) return repeats > 3 ? 0 : PATIENCE_MS.repeat;
-  if (!onLoad) return request.method === "POST" && TELEMETRY.test(request.url) ? PATIENCE_MS.longPoll : Infinity;
-  if (TELEMETRY.test(request.url)) return 0;
+  if (!onLoad) return request.method === "POST" && TELEMETRY.test(place) ? PATIENCE_MS.longPoll : Infinity;
+  if (TELEMETRY.test(place)) return 0;
   return unfinished ? Infinity : inFrame ? PATIENCE_MS.frame : PATIENCE_MS.onLoad;
 }
 

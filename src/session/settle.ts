@@ -17,7 +17,11 @@ const NEW_TAB_MS = 3_000;
 const DOWNLOAD_MS = 5_000;
 const FRAME_MS = 1_500;
 const SLICE_MS = 1_000;
+const BODY_MS = 50;
 const MAX_NAMED = 3;
+
+/** Its headers have come, and its body has not. */
+const isAnswered = ({ status, done }: Started["request"]): boolean => status !== undefined && !done;
 
 /** Marks the start of an action: whatever is running now is background. */
 export async function begin(call: Call, tab: Tab): Promise<void> {
@@ -89,6 +93,7 @@ class Settling {
     const { effects } = tab;
     const { document, state } = mainFrame;
     const finished = effects.requests.filter(({ request }) => request.done);
+    const answered = effects.requests.filter(({ request }) => isAnswered(request));
     const slice = Math.min(this.left, SLICE_MS);
     const shown = new Set(tab.shownFrames());
     const early = call.now() - this.start < FRAME_MS;
@@ -102,6 +107,8 @@ class Settling {
     for (const each of finished) this.digested.add(each);
     const known = calms.filter((calm): calm is Calm => calm !== undefined);
     effects.background = known.flatMap((calm) => calm.background);
+    const unread = new Set(known.flatMap((calm) => calm.unread));
+    for (const each of answered) each.unread = unread.has(each.request.url);
     const until = awaited(effects.requests, effects.background, calms[0].unfinished);
     const owed = [...until].filter(
       ([each, time]) =>
@@ -111,11 +118,15 @@ class Settling {
     if (known.some((calm) => !calm.quiet)) return false;
     if (inner.map((frame) => frame.document).join() !== innerDocuments) return false;
     if (owed.length > 0) {
-      const patience = Math.min(Date.now() + SLICE_MS, ...owed.map(([, time]) => time));
+      let patience = Math.min(Date.now() + SLICE_MS, ...owed.map(([, time]) => time));
       // Looking again after each of thousands of requests would cost the square of their number.
       const waits = (): boolean =>
         owed.filter(([each]) => each.request.done).length < owed.length / 2 && mainFrame.state === state;
-      while (waits() && this.left > 0 && Date.now() < patience) await this.pause(patience - Date.now());
+      while (waits() && this.left > 0 && Date.now() < patience) {
+        // No event tells that a body will stay unread.
+        if (owed.some(([each]) => isAnswered(each.request))) patience = Math.min(patience, Date.now() + BODY_MS);
+        await this.pause(patience - Date.now());
+      }
       return false;
     }
     // A `srcdoc` frame loads with no request.

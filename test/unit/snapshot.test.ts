@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import fc from "fast-check";
 import { countTokens } from "gpt-tokenizer";
+import { isReformatted } from "../../src/injected/act/format.ts";
 import { sameName } from "../../src/injected/read/meaning.ts";
 import { graphemes } from "../../src/session/actions/typing.ts";
 import { safeName } from "../../src/session/files.ts";
@@ -129,7 +130,31 @@ test("a name keeps its meaning through counts and times, but not through another
     ["Block 10.0.0.1", "Block 10.0.0.2", false],
     ["Install 1.2", "Install 1.3", false],
     ["Book 10:30", "Book 14:00", false],
+    ["Book 1:00 PM", "Book 3:30 PM", false],
+    ["Phone 64 GB", "Phone 512 GB", false],
+    ["Sent 1.5 MB", "Sent 2.1 MB", true],
   ]) {
     assert.equal(sameName(before, after, { acted: false, field: false }), same, `${before}, ${after}`);
   }
+});
+
+test("a mask may add marks to a value, but not move its decimals or drop its sign", () => {
+  for (const [wanted, value, same] of [
+    ["4155551234", "(415) 555-1234", true],
+    ["05031990", "05.03.1990", true],
+    ["0612345678", "06.12.34.56.78", true],
+    ["1250.50", "$1,250.50", true],
+    ["1250.50", "1.250,50 €", true],
+    ["1250", "12.50", false],
+    ["0.125", "0125", false],
+    ["-5", "5", false],
+  ]) {
+    assert.equal(isReformatted(value, wanted), same, `${wanted}, ${value}`);
+  }
+  holds(
+    fc.nat(),
+    fc.nat(99),
+    fc.constantFrom(".", ","),
+    (whole, cents, mark) => !isReformatted(`${whole}${cents}`, `${whole}${mark}${cents}`),
+  );
 });

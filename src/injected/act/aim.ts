@@ -1,6 +1,6 @@
 /** Finds a point that really belongs to an element, or says what is in the way. */
-import { attr, closest, elementAt, isWithin, lineage, rectOf, squash, tagOf } from "../dom.ts";
-import type { Aim, AimOptions, Box, Item, Obstacle, Point } from "../protocol.ts";
+import { attr, closest, elementAt, isWithin, lineage, rectOf, squash } from "../dom.ts";
+import type { Aim, AimOptions, Item, Obstacle, Point, ShownBox } from "../protocol.ts";
 import { ownerOfFrame } from "../read/frames.ts";
 import { hintOf } from "../read/hints.ts";
 import { idFor, noteActedOn, resolve } from "../read/ids.ts";
@@ -9,10 +9,10 @@ import { CONTROLS, roleOf } from "../read/roles.ts";
 import { describe, isDisabled } from "../read/states.ts";
 import { allAnimations } from "../watch/changes.ts";
 import { isBrief, nextFrame } from "../watch/settle.ts";
-import { boxesOf, imageOf, outOfFrame, plainBox, pointsIn, reveal } from "./geometry.ts";
+import { boxesOf, imageOf, outOfFrame, plainBox, pointsIn, reveal, shownBox } from "./geometry.ts";
 import { expectPress } from "./press-check.ts";
+import { belongs, isControl, isShown, surfacesOf } from "./surfaces.ts";
 
-const MAX_WIDGET_PX = 80;
 const ALIGNMENTS: ScrollLogicalPosition[] = ["center", "end", "start"];
 
 export function itemFor(element: Element): Item {
@@ -33,49 +33,6 @@ function coveredBy(hit: Element, target: Element): Obstacle {
   const above = dialogs.findLast((each) => each.checkVisibility() && !isWithin(target, each));
   const isBackdrop = layer.contains(above ?? null) || !(layer as HTMLElement).innerText?.trim();
   return { obstacle: "covered", items: [itemFor(dialog ?? (above && isBackdrop ? above : layer))] };
-}
-
-const isShown = (element: Element): boolean =>
-  (element instanceof HTMLAreaElement || getComputedStyle(element).visibility === "visible") &&
-  boxesOf(element).length > 0 &&
-  (element.checkVisibility() || tagOf(element) === "area" || getComputedStyle(element).display === "contents");
-
-/** The element, and what a person would press in its place: the labels of a restyled field. */
-function surfacesOf(element: Element): Element[] {
-  const labels = element instanceof HTMLInputElement ? [...(element.labels ?? [])] : [];
-  const { width, height } = rectOf(element);
-  const surfaces = width <= 1 || height <= 1 ? [...labels, element] : [element, ...labels];
-  const shown = surfaces.filter(isShown);
-  if (shown.length > 0 || !/^(checkbox|radio)$/.test(attr(element, "type") ?? "")) return shown;
-  // With no label, the small box after it is what draws it.
-  const drawn = element.nextElementSibling;
-  return drawn && isShown(drawn) && !isControl(drawn) && rectOf(drawn).width <= MAX_WIDGET_PX ? [drawn] : [];
-}
-
-const isControl = (element: Element): boolean => CONTROLS.has(roleOf(element));
-
-/** Whether a press on `hit` works `target`. `direct` excludes other controls inside it, such as a link in a label. */
-function belongs(hit: Element | null, target: Element, surfaces: Element[], direct: boolean): boolean {
-  const owner = closest(hit, (each) => surfaces.includes(each) || (direct && each !== target && isControl(each)));
-  if (owner) return surfaces.includes(owner);
-  // Text that is slotted into a control reports the host as the element under it.
-  const slotted =
-    hit &&
-    [...target.querySelectorAll("slot")].some((slot) =>
-      slot.assignedNodes({ flatten: true }).some((node) => node.parentNode === hit),
-    );
-  return !!slotted || isDrawnStandIn(hit, target);
-}
-
-/** A restyled field may lie under a part of its own widget: the box that draws a checkbox, a placeholder, a value. */
-function isDrawnStandIn(hit: Element | null, target: Element): boolean {
-  if (!hit || !/^(input|textarea|select)$/.test(tagOf(target)) || isControl(hit)) return false;
-  const widget = [...lineage(target)].slice(1, 4).find((each) => isWithin(hit, each));
-  if (!widget || rectOf(widget).height > MAX_WIDGET_PX) return false;
-  if (/^(checkbox|radio)$/.test(attr(target, "type") ?? "")) return rectOf(widget).width <= MAX_WIDGET_PX;
-  const { opacity, clip, clipPath } = getComputedStyle(target);
-  const unseen = rectOf(target).width < 10 || opacity === "0" || clip !== "auto" || clipPath !== "none";
-  return unseen || /placeholder|label|value/i.test(attr(hit, "class") ?? "");
 }
 
 const placeOf = (element: Element): string => JSON.stringify(plainBox(rectOf(element)));
@@ -102,6 +59,8 @@ export async function aim(id: number, { press, patient }: AimOptions): Promise<A
   if (surfaces.length === 0) return { obstacle: "hidden" };
   if (press && isDisabled(element)) return { obstacle: "disabled" };
 
+  // As a last resort. A list's choice may be drawn as an option that fills it.
+  const takesInnerPresses = !isControl(element) || roleOf(element) === "combobox";
   let scrolled = false;
   let cover: Element | null = null;
   for (const surface of surfaces) {
@@ -109,7 +68,7 @@ export async function aim(id: number, { press, patient }: AimOptions): Promise<A
     // A frame cannot see whether it is in view itself.
     for (const alignment of [window === top ? undefined : ("nearest" as const), ...ALIGNMENTS]) {
       if (alignment) scrolled = reveal(drawn, alignment) || scrolled;
-      for (const direct of surface === element && !isControl(element) ? [true, false] : [true]) {
+      for (const direct of surface === element && takesInnerPresses ? [true, false] : [true]) {
         for (const point of pointsIn(boxesOf(surface))) {
           const hit = elementAt(point.x, point.y);
           if (belongs(hit, element, surfaces, direct)) {
@@ -152,11 +111,16 @@ export function aimThrough(frame: string, inner: Point, press: boolean): Point |
   return hit && !isWithin(owner, hit) ? coveredBy(hit, owner) : { obstacle: "unreachable" };
 }
 
-export function box(id: number): Box | Obstacle {
+/** What shows of an element, clear of the page's fixed bars if it can be. */
+export function box(id: number): ShownBox | Obstacle {
   const element = resolve(id);
   if (!element) return { obstacle: "stale" };
   const [surface] = surfacesOf(element);
   if (!surface) return { obstacle: "hidden" };
   reveal(surface, "nearest");
-  return plainBox(rectOf(surface));
+  const { x, top, bottom, width } = rectOf(surface);
+  const isBar = (each: Element): boolean =>
+    /fixed|sticky/.test(getComputedStyle(each).position) && !isWithin(surface, each) && !isWithin(each, surface);
+  if ([top + 1, bottom - 1].some((y) => closest(elementAt(x + width / 2, y), isBar))) reveal(surface, "center");
+  return shownBox(surface);
 }

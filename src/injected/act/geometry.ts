@@ -1,6 +1,7 @@
 /** Where things are, and how to bring them into view. */
-import { lineage, parentOf, rectOf } from "../dom.ts";
-import type { Box, Point } from "../protocol.ts";
+import { closest, isWithin, lineage, parentOf, rectOf } from "../dom.ts";
+import type { Box, Point, ShownBox } from "../protocol.ts";
+import { scrolls } from "../read/scrolling.ts";
 import { noteScroll } from "../watch/settle.ts";
 
 /** The boxes that an element draws: several for wrapped text, and its content's if it has none of its own. */
@@ -86,10 +87,9 @@ export const plainBox = ({ x, y, width, height }: DOMRect): Box => ({ x, y, widt
 /** The nearest element around `element` that can be scrolled along an axis. */
 export function scrollerOf(element: Element | null, vertical: boolean): Element | undefined {
   for (const each of lineage(element)) {
-    const style = getComputedStyle(each);
     const range = vertical ? each.scrollHeight - each.clientHeight : each.scrollWidth - each.clientWidth;
-    const overflow = vertical ? style.overflowY : style.overflowX;
-    if (range > 1 && parentOf(each) && /auto|scroll/.test(overflow) && !passesOverflowUp(each)) return each;
+    if (range > 1 && parentOf(each) && scrolls(each, getComputedStyle(each), vertical) && !passesOverflowUp(each))
+      return each;
   }
   return undefined;
 }
@@ -97,3 +97,19 @@ export function scrollerOf(element: Element | null, vertical: boolean): Element 
 /** The body's `overflow` applies to the viewport, unless the root has its own. */
 const passesOverflowUp = (element: Element): boolean =>
   element === document.body && getComputedStyle(document.documentElement).overflow === "visible";
+
+/** An element's box, without what the pane that it scrolls in hides. */
+export function shownBox(element: Element): ShownBox {
+  const whole = rectOf(element);
+  let { left, right, top, bottom } = whole;
+  const layer = closest(element, (each) => getComputedStyle(each).position === "fixed");
+  for (const vertical of [true, false]) {
+    const pane = scrollerOf(parentOf(element), vertical);
+    if (!pane || (layer && !isWithin(pane, layer))) continue;
+    const edges = rectOf(pane);
+    if (vertical) [top, bottom] = [Math.max(top, edges.top), Math.min(bottom, edges.bottom)];
+    else [left, right] = [Math.max(left, edges.left), Math.min(right, edges.right)];
+  }
+  const [width, height] = [right - left, bottom - top];
+  return { x: left, y: top, width, height, cut: whole.width - width > 1 || whole.height - height > 1 };
+}

@@ -1,5 +1,5 @@
 /** Finds elements that respond to the pointer although no role says so. */
-import { attr, closest, isElement, parentOf, tagOf } from "../dom.ts";
+import { attr, isElement, parentOf, tagOf } from "../dom.ts";
 import type { Listener } from "../protocol.ts";
 import type { TreeStyles } from "./styles.ts";
 
@@ -12,8 +12,7 @@ export function adoptListeners(element: Element, kinds: Listener[]): void {
   listeners.set(element, wholePage ? kinds.filter((kind) => kind === "keys") : kinds);
 }
 
-export const hearsKeys = (field: Element): boolean =>
-  closest(field, (each) => !!listeners.get(each)?.includes("keys")) !== null;
+export const hears = (element: Element, kind: Listener): boolean => !!listeners.get(element)?.includes(kind);
 
 /** One listener on a list often serves all of its entries. */
 function isServedByParent(element: Element): boolean {
@@ -22,7 +21,7 @@ function isServedByParent(element: Element): boolean {
   const tag = tagOf(element);
   if (tag === "td" || tag === "th") return false;
   const list = tag === "tr" && !listeners.has(parent) ? parentOf(parent) : parent;
-  if (!list || !listeners.get(list)?.includes("click") || getComputedStyle(list).cursor === "pointer") return false;
+  if (!list || !hears(list, "click") || getComputedStyle(list).cursor === "pointer") return false;
   if (tag === "li" || tag === "tr" || Object.keys((element as HTMLElement).dataset ?? {}).length > 0) return true;
   const twin = element.nextElementSibling ?? element.previousElementSibling;
   return !!twin && isElement(twin) && tagOf(twin) === tag && attr(twin, "class") === attr(element, "class");
@@ -38,4 +37,10 @@ export function affordanceOf(element: Element, cursor: string, styles: TreeStyle
     return "clickable";
   }
   return heard?.includes("hover") || styles.hoverHosts.has(element) ? "hoverable" : undefined;
+}
+
+/** The same for a part of a tab or of a tree's entry, such as the cross that closes it or the arrow that opens it. */
+export function partAffordanceOf(element: Element, cursor: string): Affordance | undefined {
+  const responds = cursor === "pointer" || hears(element, "click");
+  return responds && !/[\p{L}\p{N}]/u.test(element.textContent ?? "") ? "clickable" : undefined;
 }

@@ -1,11 +1,12 @@
 /** Writes the elements that are one item each: controls, images and frames. */
-import { attr, squash } from "../dom.ts";
+import { attr, matches, squash } from "../dom.ts";
 import type { Item } from "../protocol.ts";
 import { frameKeyOf } from "./frames.ts";
 import { hintOf } from "./hints.ts";
 import { isActionable, isItem, type Line, textOf } from "./lines.ts";
 import { CONTROLS, isEditingHost, roleOf } from "./roles.ts";
-import { describe } from "./states.ts";
+import { onlyCarriesValue } from "./sight.ts";
+import { describe, offeredOptions } from "./states.ts";
 import { addStates, compact, type Pen, type Visit } from "./visit.ts";
 
 const VISIBLE = { visibilityProperty: true };
@@ -25,7 +26,7 @@ export function writeLabel(pen: Pen, label: HTMLLabelElement): "naming" | "besid
     memo?.noteVolatile();
     pen.out.line([pen.item(control, role, namer.nameOf(control, role))], label);
   }
-  if (!CONTROLS.has(role) || attr(control, "aria-hidden") === "true") return "beside";
+  if (!CONTROLS.has(role) || attr(control, "aria-hidden") === "true" || onlyCarriesValue(control)) return "beside";
   const renamed = attr(control, "aria-label") || attr(control, "aria-labelledby");
   return !renamed || compact(namer.nameOf(control, role)).includes(compact(label.textContent ?? ""))
     ? "naming"
@@ -43,6 +44,8 @@ function addFieldNotes(field: HTMLInputElement, item: Item): void {
 export function writeControl(pen: Pen, visit: Visit): void {
   const { element, role, tag } = visit;
   const { out, memo } = pen;
+  // Editors keep such a field for measuring text, or for an input method.
+  if (tag === "textarea" && matches(element, "[aria-hidden=true][readonly][tabindex='-1']")) return;
   const name = pen.nameOf(visit);
   const item = pen.item(element, role, name);
   if (tag === "input" || tag === "textarea") {
@@ -80,9 +83,7 @@ export function writeSelect(pen: Pen, visit: Visit): void {
   if (!item.name) item.hint = hintOf(select);
   pen.memo?.noteField(select);
   pen.out.line([item], select);
-  const options = [...select.options]
-    .filter((option) => !option.hidden)
-    .map((option) => describe(option, "option", squash(option.label)));
+  const options = offeredOptions(select).map((option) => describe(option, "option", squash(option.label)));
   if (options.length > 0) pen.out.line(options, select, 1);
 }
 

@@ -1,14 +1,15 @@
 /** Ids for elements. An id ends when its element goes, or comes to stand for something else. */
-import { attr } from "../dom.ts";
+import { attr, isWithin } from "../dom.ts";
 import { rowKey, sameName, sameRow } from "./meaning.ts";
 import { Namer } from "./names.ts";
 import { CONTROLS, roleOf, TEXT_FIELDS } from "./roles.ts";
-import { neighbourOf, RowFinder, rowTexts } from "./rows.ts";
+import { neighbourOf, type Row, RowFinder, rowTexts } from "./rows.ts";
 
 interface Meaning {
   name: string;
+  /** A link's address, without the query and the fragment, which pages often rewrite. */
   address: string | null;
-  row: string[] | undefined;
+  row: Row | undefined;
 }
 
 interface Entry extends Meaning {
@@ -26,18 +27,26 @@ const byElement = new WeakMap<Element, Entry>();
 const byId = new Map<number, Entry>();
 let lastId = 0;
 let sweepAt = 1000;
-let lastActedOn: Element | undefined;
+/** Since the last reading. */
+const actedOn = new Set<Element>();
 
-function hasSameMeaning(entry: Entry, now: Meaning, row: Element | undefined): boolean {
-  const acted = entry.element === lastActedOn;
+function isInSameRow(element: Element, before: Row, found: Row): boolean {
+  // Which box is taken for the row can depend on what was read just before, and boxes differ in their texts.
+  const stayed = found.element !== before.element && isWithin(element, before.element);
+  const now = stayed ? { element: before.element, texts: rowTexts(before.element) } : found;
+  if (before.texts.join() === now.texts.join()) return true;
+  const neighbour = neighbourOf(now.element);
+  const keyIsShared = !!neighbour && rowKey(rowTexts(neighbour)).join() === rowKey(now.texts).join();
+  return sameRow(before.texts, now.texts, keyIsShared);
+}
+
+function hasSameMeaning(entry: Entry, now: Meaning): boolean {
+  const acted = actedOn.has(entry.element);
   if (entry.address !== now.address && !acted) return false;
   if (entry.name !== now.name && !sameName(entry.name, now.name, { acted, field: TEXT_FIELDS.has(entry.role) })) {
     return false;
   }
-  if (!entry.row || !now.row || entry.row.join() === now.row.join()) return true;
-  const neighbour = row && neighbourOf(row);
-  const keyIsShared = !!neighbour && rowKey(rowTexts(neighbour)).join() === rowKey(now.row).join();
-  return sameRow(entry.row, now.row, keyIsShared);
+  return !entry.row || !now.row || isInSameRow(entry.element, entry.row, now.row);
 }
 
 /** The element's id: the one that it had, unless its meaning has changed. */
@@ -46,15 +55,17 @@ export function idOf(element: Element, role: string, name: string, rows: RowFind
   const address = href && !/^(#$|#!|javascript:)/.test(href) ? href.replace(/[?#].*/, "") : null;
   const byContent = KNOWN_BY_CONTENT.has(role);
   const control = CONTROLS.has(role);
-  const row = (control && !address) || byContent ? rows.rowOf(element) : undefined;
+  // What a link stands for is told by its address, unless that may be in the query or the fragment.
+  const told = !!address && address === href;
+  const row = (control && !told) || byContent ? rows.rowOf(element) : undefined;
   const ownText = byContent && row?.element !== element ? rowTexts(element)[0] : "";
-  const now = { name: control ? name : (ownText ?? ""), address, row: row?.texts };
+  const now = { name: control ? name : (ownText ?? ""), address, row };
   const known = byElement.get(element);
-  if (known && byId.has(known.id) && (known.role !== role || hasSameMeaning(known, now, row?.element))) {
+  if (known && byId.has(known.id) && (known.role !== role || hasSameMeaning(known, now))) {
     return Object.assign(known, now, { role, generates }).id;
   }
   if (known) byId.delete(known.id);
-  const entry = { id: ++lastId, element, role, generates, name: now.name, address, row: now.row };
+  const entry = { id: ++lastId, element, role, generates, name: now.name, address, row };
   byElement.set(element, entry);
   byId.set(entry.id, entry);
   return entry.id;
@@ -82,12 +93,13 @@ export function resolve(id: number): Element | undefined {
     : undefined;
 }
 
-export function noteActedOn(element: Element | undefined): void {
-  lastActedOn = element;
+export function noteActedOn(element: Element): void {
+  actedOn.add(element);
 }
 
-/** Lets go of elements that have left the document. */
+/** Ends a reading. Lets go of elements that have left the document. */
 export function sweepIds(): void {
+  actedOn.clear();
   if (byId.size < sweepAt) return;
   for (const [id, { element }] of byId) if (!element.isConnected) byId.delete(id);
   sweepAt = byId.size * 2 + 1000;

@@ -3,10 +3,12 @@
 const QUANTITIES = new RegExp(
   [
     // A timer, as opposed to a time of day.
-    String.raw`\d+:\d\d:\d\d|(?<!\d)0?[0-4]:\d\d`,
+    String.raw`\d+:\d\d:\d\d|(?<!\d)0?[0-4]:\d\d(?!\s?[ap]\.?m\b)`,
+    // A size that is being counted up, as opposed to that of a product.
+    String.raw`\d+\.\d+\s?[kmg]b\b|\d+\s?[kmg]b(?=\s*(of\b|\/))`,
     String.raw`[(\[]\s*[\d:]+\s*s?\s*[)\]]`,
     String.raw`\p{Sc}\s?[\d.,]+|[\d.,]+\s?(\p{Sc}|%|秒|分)`,
-    String.raw`(?<![#\p{L}\d-])[\d.]+\s?(m?s|secs?|seconds?|m|mins?|minutes?|h|hours?|days?|[kmg]b|x|times?|left|more|new|unread)\b`,
+    String.raw`(?<![#\p{L}\d-])[\d.]+\s?(m?s|secs?|seconds?|m|mins?|minutes?|h|hours?|days?|x|times?|left|more|new|unread)\b`,
     String.raw`(?<![#\p{L}\d-])\d+ (item|result|like|comment|vote|click|message|file|point)s?\b`,
     String.raw`(?<=\b(in|after|wait|retry|resend|skip|continue|count(er|down)?|clicks?|clicked|likes?|votes?|total|cart|score|qty|quantity|ticks?|time|remaining)\W{1,3})\d[\d:.]*`,
   ].join("|"),

@@ -3,7 +3,8 @@ import { attr, closest, inViewport, isElement, isWithin, parentOf, rectOf, runsC
 import type { Reading, ReadOptions, Unchanged, View, WireLine } from "../protocol.ts";
 import { allAnimations, takeChanges } from "../watch/changes.ts";
 import { takeFleeting } from "../watch/fleeting.ts";
-import { idFor, noteActedOn, peek, sweepIds } from "./ids.ts";
+import { askHook } from "../watch/report.ts";
+import { idFor, peek, sweepIds } from "./ids.ts";
 import { isItem, type Line } from "./lines.ts";
 import { Memo } from "./memo.ts";
 import { TreeStyles } from "./styles.ts";
@@ -47,7 +48,7 @@ export function read(options: ReadOptions): Reading {
   let memo: Memo | undefined;
   if (whole) {
     const changes = takeChanges();
-    const key = `${styles.ruleCount} ${innerWidth} ${innerHeight} ${location.hash}`;
+    const key = `${styles.version} ${askHook()?.shadows} ${innerWidth} ${innerHeight} ${location.hash}`;
     const size = document.getElementsByTagName("*").length;
     const still = allAnimations().length === 0;
     untouched &&= still && !changes.acted && changes.touched.size === 0;
@@ -65,15 +66,15 @@ export function read(options: ReadOptions): Reading {
   if (root) walker.walk(root, options.scope === undefined ? styles : undefined);
   const { lines } = walker.out;
   const wire = encode(lines, whole && options.since === serial);
+  const fleeting = whole ? takeFleeting(last) : [];
   last = lines;
-  noteActedOn(undefined);
   sweepIds();
   return {
     serial: ++serial,
     title: document.title,
     lines: wire,
     cut: walker.cut,
-    fleeting: whole ? takeFleeting() : [],
+    fleeting,
   };
 }
 

@@ -1,5 +1,6 @@
 /** Tells what a person could see from what is merely in the document. */
-import { attr, childrenOf, isElement, lineage, parentOf, rectOf, tagOf } from "../dom.ts";
+import { attr, childrenOf, closest, isElement, lineage, parentOf, rectOf, tagOf } from "../dom.ts";
+import { hasEditContext, hidesRelay } from "./relay.ts";
 import { FIELDS } from "./roles.ts";
 import type { TreeStyles } from "./styles.ts";
 
@@ -10,6 +11,9 @@ import type { TreeStyles } from "./styles.ts";
  * - `collapsed`: it has no room, and clips what it holds.
  */
 export type Sight = "seen" | "aside" | "away" | "transparent" | "collapsed";
+
+/** Each look at a computed style takes time, so these are passed on. */
+export type Placing = Pick<CSSStyleDeclaration, "display" | "position">;
 
 const FAINTEST_OPACITY = 0.02;
 const SMALLEST_FONT_PX = 2;
@@ -32,15 +36,39 @@ function holdsEscapee(element: Element, position: string, depth = 0): boolean {
   });
 }
 
+/** Until it nears the viewport, a box with `content-visibility: auto` may have no height. */
+function awaitsLayout(element: Element, depth = 0): boolean {
+  if (getComputedStyle(element).contentVisibility === "auto") {
+    const { top, height } = rectOf(element);
+    return height === 0 && (top < 0 || top > innerHeight);
+  }
+  return depth < 2 && childrenOf(element).some((child) => isElement(child) && awaitsLayout(child, depth + 1));
+}
+
+const isTransformed = (style: CSSStyleDeclaration): boolean => style.transform !== "none" || style.scale !== "none";
+
+/** What a clip path leaves of an element. Further down the page, one may be waiting to reveal it. */
+function sightByPath(element: Element, { clipPath }: CSSStyleDeclaration): Sight {
+  if (/^inset\((50|100)%/.test(clipPath)) return "aside";
+  const shut = /^circle\(0(px|%)?[ )]|^inset\([^(]* 100%/.test(clipPath);
+  return shut && rectOf(element).top < innerHeight ? "collapsed" : "seen";
+}
+
 function isOffPage(element: Element, rect: DOMRect, position: string): boolean {
   if (rect.width === 0 && rect.height === 0) return false;
-  if (position === "fixed") return rect.right <= 0 || rect.bottom <= 0 || rect.left >= innerWidth;
+  if (position === "fixed") {
+    // Inside a transformed box, it scrolls with the page.
+    const below =
+      rect.top >= innerHeight && !closest(parentOf(element), (each) => isTransformed(getComputedStyle(each)));
+    return below || rect.right <= 0 || rect.bottom <= 0 || rect.left >= innerWidth;
+  }
   if (rect.right > 0 && rect.bottom > 0) return false;
   let { right, bottom } = rect;
   for (const ancestor of lineage(parentOf(element))) {
     // A right-to-left or reversed scroller has room to the left or above.
     const style = getComputedStyle(ancestor);
-    right += style.direction === "rtl" ? ancestor.scrollWidth - ancestor.clientWidth : ancestor.scrollLeft;
+    const leftwards = style.direction === "rtl" || style.writingMode === "vertical-rl";
+    right += leftwards ? ancestor.scrollWidth - ancestor.clientWidth : ancestor.scrollLeft;
     bottom += style.flexDirection === "column-reverse" ? ancestor.scrollHeight : ancestor.scrollTop;
   }
   return right <= 0 || bottom <= 0;
@@ -50,33 +78,42 @@ function isOffPage(element: Element, rect: DOMRect, position: string): boolean {
 export function sightOf(
   element: Element,
   style: CSSStyleDeclaration,
-  display: string,
+  { display, position }: Placing,
   clips: boolean,
   shrinks = true,
 ): Sight {
   if (display === "contents") return "seen";
   if (+style.opacity < FAINTEST_OPACITY && !fadesInOnScroll(element, style)) return "transparent";
-  const { position } = style;
   if (display === "inline" && position === "static") return "seen";
   if (position === "static" && !clips && !shrinks && attr(element, "style") === null) return "seen";
-  const transformed = style.transform !== "none" || style.scale !== "none";
-  if (position === "static" && !clips && !transformed)
-    return /^inset\((50|100)%/.test(style.clipPath) ? "aside" : "seen";
+  const transformed = isTransformed(style);
+  if (position === "static" && !clips && !transformed) return sightByPath(element, style);
   const rect = rectOf(element);
   const least = Math.min(rect.width, rect.height);
   if (least === 0 && transformed && ((element as HTMLElement).offsetHeight ?? 0) * element.clientWidth > 0) {
     return "collapsed";
   }
-  if (clips && least <= 1 && !holdsEscapee(element, position)) return least === 0 ? "collapsed" : "aside";
-  if (position === "static") return "seen";
-  const dotted = /^rect\([01]px, [01]px, [01]px/.test(style.clip) || /^inset\((50|100)%/.test(style.clipPath);
-  return dotted ? "aside" : isOffPage(element, rect, position) ? "away" : "seen";
+  if (clips && least <= 1 && !holdsEscapee(element, position) && !awaitsLayout(element))
+    return least === 0 ? "collapsed" : "aside";
+  const byPath = sightByPath(element, style);
+  if (position === "static" || byPath !== "seen") return byPath;
+  if (/^rect\([01]px, [01]px, [01]px/.test(style.clip)) return "aside";
+  return isOffPage(element, rect, position) ? "away" : "seen";
 }
 
 export function isUnseen(element: Element): boolean {
   if (element === document.body || element === document.documentElement) return false;
   const style = getComputedStyle(element);
-  return style.display === "none" || sightOf(element, style, style.display, style.overflow !== "visible") !== "seen";
+  return style.display === "none" || sightOf(element, style, style, style.overflow !== "visible") !== "seen";
+}
+
+/** Whether a field that no one can see is there only to send a widget's value with its form. */
+export function onlyCarriesValue(element: Element): boolean {
+  const field = element as HTMLInputElement | HTMLSelectElement;
+  const marked = attr(field, "aria-hidden") === "true";
+  if (field.type === "file") return false;
+  if (/^(checkbox|radio)$/.test(field.type)) return marked && field.tabIndex < 0 && !field.labels?.length;
+  return marked || (field instanceof HTMLSelectElement && field.tabIndex < 0);
 }
 
 /** Whether an element that no one can see may still be, or hold, a control that is meant to be used. */
@@ -88,9 +125,9 @@ export function worksUnseen(
   styles: TreeStyles,
 ): boolean {
   if (sight === "away") return control || style.position !== "fixed";
-  // A restyled field is drawn by something else. The field that only carries a widget's value is marked as hidden.
-  if (FIELDS.has(tagOf(element)))
-    return /^(checkbox|radio|file)$/.test(attr(element, "type") ?? "") || attr(element, "aria-hidden") !== "true";
+  // A restyled field is drawn by something else.
+  if (FIELDS.has(tagOf(element))) return !onlyCarriesValue(element);
+  if (sight === "collapsed") return hasEditContext(element) || hidesRelay(element);
   if (sight !== "transparent") return sight === "aside";
   // A transparent control with a label, or with no text, is an overlay for something drawn beneath it.
   const overlay = control && (attr(element, "aria-label") !== null || !element.textContent?.trim());
@@ -140,22 +177,4 @@ export class Ink {
     }
     return false;
   }
-}
-
-/** The directions in which a scrollable element has more to show. */
-export function moreToScroll(element: Element, style: CSSStyleDeclaration): string[] {
-  const more: string[] = [];
-  if (/auto|scroll/.test(style.overflowY)) {
-    const range = element.scrollHeight - element.clientHeight;
-    const above = element.scrollTop + (style.flexDirection === "column-reverse" ? range : 0);
-    if (above > 1) more.push("above");
-    if (range - above > 1) more.push("below");
-  }
-  if (/auto|scroll/.test(style.overflowX)) {
-    const range = element.scrollWidth - element.clientWidth;
-    const left = element.scrollLeft + (style.direction === "rtl" ? range : 0);
-    if (left > 1) more.push("left");
-    if (range - left > 1) more.push("right");
-  }
-  return more;
 }

@@ -1,6 +1,7 @@
 /** The states and the value of an element, as a snapshot shows them. */
 import { attr, attributeNames, closest, matches, squash, tagOf } from "../dom.ts";
 import type { Item } from "../protocol.ts";
+import { isRelay } from "./relay.ts";
 import { GAUGES, isEditingHost, TEXT_FIELDS, TOGGLES } from "./roles.ts";
 import { isSecret } from "./secrets.ts";
 
@@ -37,12 +38,25 @@ export const isDisabled = (element: Element): boolean =>
 
 const isSwitchedOff = (element: Element): boolean => tagOf(element) !== "fieldset" && matches(element, ":disabled");
 
+/** The states that a native box last had, and which of them was true. */
+const boxes = new WeakMap<Element, { native: boolean; stated: boolean; byStated: boolean }>();
+
+/** Where a native box and its `aria-checked` disagree, the page keeps up the one that it last changed. */
+function checkedNatively(box: HTMLInputElement, stated: boolean): boolean {
+  const native = box.checked;
+  const last = boxes.get(box) ?? { native, stated, byStated: false };
+  const [nativeMoved, statedMoved] = [native !== last.native, stated !== last.stated];
+  const byStated = nativeMoved === statedMoved ? last.byStated : statedMoved;
+  boxes.set(box, { native, stated, byStated });
+  return byStated ? stated : native;
+}
+
 export function checkedState(element: Element): boolean | "mixed" {
-  if (element instanceof HTMLInputElement && /checkbox|radio/.test(element.type)) {
-    return element.indeterminate ? "mixed" : element.checked;
-  }
   const stated = attr(element, "aria-checked") ?? attr(element, "aria-pressed");
-  return stated === "mixed" ? stated : stated === "true";
+  if (!(element instanceof HTMLInputElement && /checkbox|radio/.test(element.type)))
+    return stated === "mixed" ? stated : stated === "true";
+  if (element.indeterminate) return "mixed";
+  return stated === null ? element.checked : checkedNatively(element, stated === "true");
 }
 
 export function statesOf(element: Element, role: string): string[] {
@@ -71,6 +85,10 @@ export function statesOf(element: Element, role: string): string[] {
   return [...states];
 }
 
+/** Pages narrow a list down by hiding its options. */
+export const offeredOptions = (select: HTMLSelectElement): HTMLOptionElement[] =>
+  [...select.options].filter((option) => !option.hidden && getComputedStyle(option).display !== "none");
+
 export function rawValue(element: Element, role: string): string {
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((each) => each.label).join(", ");
   if (element instanceof HTMLInputElement && element.type === "file") {
@@ -78,7 +96,7 @@ export function rawValue(element: Element, role: string): string {
   }
   const ranged = role === "slider" || role === "spinbutton" || GAUGES.has(role);
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
-    return ranged || TEXT_FIELDS.has(role) ? element.value : "";
+    return ranged || (TEXT_FIELDS.has(role) && element.value && !isRelay(element)) ? element.value : "";
   }
   if (element instanceof HTMLProgressElement)
     return element.position < 0 ? "" : `${Math.round(element.position * 100)}%`;

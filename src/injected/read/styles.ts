@@ -2,7 +2,8 @@
 import { matches } from "../dom.ts";
 
 interface SheetFacts {
-  ruleCount: number;
+  /** Differs for each sheet, and each time that one is studied again. */
+  serial: number;
   /** Some rule puts words or symbols into `::before` or `::after`. */
   generates: boolean;
   /** Some rule could scale or clip an element to nothing. */
@@ -13,17 +14,37 @@ interface SheetFacts {
   hoverShown: string[];
 }
 
-const UNREADABLE: SheetFacts = { ruleCount: 0, generates: true, shrinks: true, hoverHosts: [], hoverShown: [] };
-const factsBySheet = new WeakMap<CSSStyleSheet, SheetFacts>();
+const UNREADABLE: SheetFacts = { serial: 0, generates: true, shrinks: true, hoverHosts: [], hoverShown: [] };
+const HOVER = /(?<!\\):hover/g;
+/** Nesting multiplies a selector's length. */
+const MAX_SELECTOR_LENGTH = 2_000;
 
-function studyRule({ selectorText, style }: CSSStyleRule, facts: SheetFacts): void {
-  if (/:(before|after)/.test(selectorText)) {
-    facts.generates ||= /(attr|var)\(|"[^"\s]|"\s+[^"\s]/.test(style.content);
-  } else if (selectorText.includes(":hover")) {
-    const shows = (style.display && style.display !== "none") || style.visibility === "visible" || +style.opacity > 0;
-    for (const selector of shows ? selectorText.split(",") : []) {
-      const host = /^(.+?):hover\S*\s+\S/.exec(selector.trim())?.[1];
-      const shown = selector.replaceAll(":hover", "");
+/** Each sheet's facts, with what tells that its rules are still the same. */
+const studied = new WeakMap<CSSStyleSheet, { facts: SheetFacts; marks: unknown[] }>();
+let serial = 0;
+
+/** The selector of what is hovered over, if it is another element than the one that is styled. */
+function hoverHostOf(selector: string): string | undefined {
+  const at = selector.search(HOVER);
+  if (at < 0 || !/^\S+\s+\S/.test(selector.slice(at))) return undefined;
+  // It begins after the last bracket that is still open, as in `:is(.group:hover *)`.
+  let start = at;
+  for (let depth = 0; start > 0; start--) {
+    depth += Number(selector[start - 1] === ")") - Number(selector[start - 1] === "(");
+    if (depth < 0) break;
+  }
+  return selector.slice(start, at).trim();
+}
+
+function studyRule(selectors: string, rule: CSSStyleRule, facts: SheetFacts): void {
+  if (/:(before|after)/.test(selectors)) {
+    facts.generates ||= /(attr|var)\(|"[^"\s]|"\s+[^"\s]/.test(rule.style.content);
+  } else if (selectors.includes(":hover")) {
+    const { display, visibility, opacity } = rule.style;
+    const shows = (display && display !== "none") || visibility === "visible" || Number.parseFloat(opacity) > 0;
+    for (const selector of shows ? selectors.split(/,(?![^(]*\))/) : []) {
+      const host = hoverHostOf(selector);
+      const shown = selector.replace(HOVER, "");
       if (!host || !CSS.supports(`selector(${host})`) || !CSS.supports(`selector(${shown})`)) continue;
       facts.hoverHosts.push(host);
       facts.hoverShown.push(shown);
@@ -31,12 +52,20 @@ function studyRule({ selectorText, style }: CSSStyleRule, facts: SheetFacts): vo
   }
 }
 
-function studyRules(rules: CSSRuleList, facts: SheetFacts): SheetFacts {
+/** `around` is the selector of the rule that these are nested in. */
+function studyRules(rules: CSSRuleList, facts: SheetFacts, around = ""): SheetFacts {
   for (const rule of rules) {
-    if (rule instanceof CSSStyleRule) studyRule(rule, facts);
+    let selectors = around;
+    if (rule instanceof CSSStyleRule) {
+      const own = rule.selectorText;
+      selectors = around ? own.replaceAll("&", () => `:is(${around})`).slice(0, MAX_SELECTOR_LENGTH) : own;
+    }
     if (rule instanceof CSSImportRule) facts.generates = facts.shrinks = true;
-    if (!facts.shrinks && "style" in rule) facts.shrinks = /scale|matrix|clip-path|transform: var/.test(rule.cssText);
-    if ("cssRules" in rule) studyRules(rule.cssRules as CSSRuleList, facts);
+    if ("style" in rule) {
+      studyRule(selectors, rule as CSSStyleRule, facts);
+      facts.shrinks ||= /scale|matrix|clip-path|transform: var/.test(rule.cssText);
+    }
+    if ("cssRules" in rule) studyRules(rule.cssRules as CSSRuleList, facts, selectors);
   }
   return facts;
 }
@@ -48,17 +77,17 @@ function factsOf(sheet: CSSStyleSheet): SheetFacts {
   } catch {
     return UNREADABLE; // It is from another origin.
   }
-  let facts = factsBySheet.get(sheet);
-  if (facts?.ruleCount !== rules.length) {
-    facts = studyRules(rules, {
-      ruleCount: rules.length,
-      generates: false,
-      shrinks: false,
-      hoverHosts: [],
-      hoverShown: [],
-    });
-    factsBySheet.set(sheet, facts);
-  }
+  const marks = [rules.length, rules[0], rules[rules.length - 1]];
+  const known = studied.get(sheet);
+  if (known?.marks.every((mark, at) => mark === marks[at])) return known.facts;
+  const facts = studyRules(rules, {
+    serial: ++serial,
+    generates: false,
+    shrinks: false,
+    hoverHosts: [],
+    hoverShown: [],
+  });
+  studied.set(sheet, { facts, marks });
   return facts;
 }
 
@@ -68,18 +97,18 @@ export class TreeStyles {
   /** The same, of the trees that hold this one. */
   readonly generatesAround: boolean;
   readonly shrinks: boolean;
-  /** Differs between two readings if rules were added or removed. */
-  readonly ruleCount: number;
+  /** Differs between two readings if sheets or rules came or went. */
+  readonly version: string;
   readonly hoverHosts: ReadonlySet<Element>;
   private readonly hoverShown: string;
 
   constructor(root: Document | ShadowRoot, around?: TreeStyles) {
-    const sheets = [...root.styleSheets, ...root.adoptedStyleSheets].map(factsOf);
+    const sheets = [...root.styleSheets, ...root.adoptedStyleSheets].filter((sheet) => !sheet.disabled).map(factsOf);
     const hosts = sheets.flatMap((facts) => facts.hoverHosts).join();
     this.generates = sheets.some((facts) => facts.generates);
     this.generatesAround = !!around && (around.generates || around.generatesAround);
     this.shrinks = root !== document || sheets.some((facts) => facts.shrinks);
-    this.ruleCount = sheets.reduce((sum, facts) => sum + facts.ruleCount + 1, 0);
+    this.version = sheets.map((facts) => facts.serial).join();
     this.hoverHosts = new Set(hosts ? root.querySelectorAll(hosts) : []);
     this.hoverShown = sheets.flatMap((facts) => facts.hoverShown).join();
   }

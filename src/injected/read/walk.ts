@@ -1,17 +1,19 @@
 /** Walks the flat tree, and decides for each node whether a person could see it. */
-import { attr, childrenOf, isElement, isText, rootOf, shadowOf, tagOf } from "../dom.ts";
+import { attr, childrenOf, isElement, isText, isWithin, parentOf, rootOf, shadowOf, tagOf } from "../dom.ts";
 import type { ReadOptions } from "../protocol.ts";
 import { observeRoot } from "../watch/changes.ts";
-import { affordanceOf } from "./affordances.ts";
+import { type Affordance, affordanceOf, partAffordanceOf } from "./affordances.ts";
 import { writeContainer, writePlain } from "./containers.ts";
 import { writeControl, writeEmbedded, writeImage, writeLabel, writeSelect } from "./controls.ts";
 import { frameKeyOf } from "./frames.ts";
 import type { LineWriter } from "./lines.ts";
 import type { Memo } from "./memo.ts";
 import { transformed } from "./names.ts";
+import { inDrawnOrder } from "./order.ts";
 import { CELLS, CONTAINERS, CONTROLS, EMBEDDED, FIELDS, GAUGES, roleOf, TABLES } from "./roles.ts";
+import { moreToScroll } from "./scrolling.ts";
 import { CONCEALED, concealSpelledOut, isSecretValue } from "./secrets.ts";
-import { Ink, isUnseen, moreToScroll, sightOf, worksUnseen } from "./sight.ts";
+import { Ink, isUnseen, type Placing, sightOf, worksUnseen } from "./sight.ts";
 import { generatedText, TreeStyles } from "./styles.ts";
 import { TableWriter } from "./tables.ts";
 import { Pen, type Visit } from "./visit.ts";
@@ -20,6 +22,8 @@ const MAX_ELEMENTS = 1_000_000;
 const MAX_DEPTH = 5_000;
 /** Deeper structure is flattened, to spare the call stack. */
 const MAX_RECURSION = 250;
+
+const RAISED = ":is(dialog:modal, [popover]:popover-open)";
 
 const NOT_DRAWN = new Set(
   "head script style template noscript datalist defs symbol title desc metadata map".split(" "),
@@ -31,6 +35,8 @@ interface Context {
   readonly mute: "unseen" | "naming" | undefined;
   /** Inside a control, whose cursor and listeners belong to the control. */
   readonly inControl: boolean;
+  /** That control can have parts that are worked by themselves. */
+  readonly hasParts: boolean;
   readonly cursor: string;
   /** The parent lays its children out side by side. */
   readonly sideBySide: boolean;
@@ -49,6 +55,8 @@ export class Walker {
   private readonly ink = new Ink();
   private readonly nextNumbers = new Map<Element, number>();
   private count = 0;
+  private topLayer: Element[] | undefined;
+  private laidOut = false;
 
   constructor(
     options: ReadOptions,
@@ -63,6 +71,7 @@ export class Walker {
     this.element(root, {
       mute: undefined,
       inControl: false,
+      hasParts: false,
       cursor: "auto",
       sideBySide: false,
       styles,
@@ -71,6 +80,21 @@ export class Walker {
     });
     this.out.endLine();
     for (const line of this.out.lines) concealSpelledOut(line.parts);
+  }
+
+  /** Modal dialogs and open popovers, which show however what holds them is clipped or faded. */
+  private get raised(): Element[] {
+    this.topLayer ??= [...document.querySelectorAll(`${RAISED}:not(${RAISED} *)`)];
+    return this.topLayer;
+  }
+
+  /** Asked about one by one, each box that the browser has skipped would cost a layout of the page. */
+  private layOutSkipped(): void {
+    if (this.laidOut) return;
+    this.laidOut = true;
+    const range = new Range();
+    range.selectNodeContents(document.documentElement);
+    range.getBoundingClientRect();
   }
 
   private element(element: Element, context: Context): void {
@@ -88,7 +112,10 @@ export class Walker {
     const remembers = memo && !context.mute && !context.inControl;
     if (remembers && memo.recall(element, out)) return;
     const style = getComputedStyle(element);
-    const { display } = style;
+    const placing = { display: style.display, position: style.position };
+    const { display } = placing;
+    // It can come into view with no mutation, far from the block that holds it, as a popover does.
+    if (placing.position === "fixed") memo?.noteVolatile();
     if (display === "none") return;
     const flows =
       display === "inline" || display === "contents" || display.startsWith("ruby") || display.endsWith("math");
@@ -96,24 +123,27 @@ export class Walker {
     const block = !flows && !boxed;
     if (block) out.endLine();
     else if (boxed) context.sideBySide ? out.gap() : out.space();
-    if (!memo) this.drawn(element, tag, style, display, context);
-    else if (block && remembers) memo.block(element, out, () => this.drawn(element, tag, style, display, context));
-    else memo.inline(element, () => this.drawn(element, tag, style, display, context));
+    if (!memo) this.drawn(element, tag, style, placing, context);
+    else if (block && remembers) memo.block(element, out, () => this.drawn(element, tag, style, placing, context));
+    else memo.inline(element, () => this.drawn(element, tag, style, placing, context));
     if (block) out.endLine();
     else if (boxed) context.sideBySide ? out.gap() : out.space();
   }
 
-  private drawn(element: Element, tag: string, style: CSSStyleDeclaration, display: string, context: Context): void {
+  private drawn(element: Element, tag: string, style: CSSStyleDeclaration, placing: Placing, context: Context): void {
+    const { display } = placing;
     const page = tag === "html" || tag === "body";
     const clips = !page && display !== "inline" && style.overflow !== "visible";
-    const sight = page ? "seen" : sightOf(element, style, display, clips, context.styles.shrinks);
+    const sight = page ? "seen" : sightOf(element, style, placing, clips, context.styles.shrinks);
     let role = frameKeyOf(element) ? "iframe" : roleOf(element, tag);
     const control = CONTROLS.has(role);
     if (sight !== "seen" && !worksUnseen(element, style, sight, control, context.styles)) {
       if (CELLS.has(role)) this.tables.skipCell(element);
+      for (const each of this.raised) if (isWithin(parentOf(each), element)) this.element(each, context);
       return;
     }
     let mute = sight === "seen" ? context.mute : "unseen";
+    if (mute === "unseen" && sight === "seen" && this.raised.includes(element)) mute = undefined;
     if (mute === "naming" && attr(element, "aria-hidden") === "true") mute = undefined;
     if (context.inControl && role !== "heading" && CONTAINERS.has(role)) role = "";
 
@@ -121,15 +151,19 @@ export class Walker {
     const labelled = tag === "label" ? writeLabel(this.pen, element as HTMLLabelElement) : undefined;
     if (labelled === "naming") mute ??= "naming";
     const inControl = context.inControl || control || labelled !== undefined;
-    const cursor = inControl || page ? context.cursor : style.cursor;
-    const plain = inControl || page || mute === "unseen";
-    const affordance = plain
-      ? undefined
-      : affordanceOf(element, cursor === context.cursor ? "" : cursor, context.styles);
+    const hasParts = control ? role === "treeitem" || role === "tab" : context.hasParts && labelled === undefined;
+    const cursor = (inControl && !hasParts) || page ? context.cursor : style.cursor;
+    const ownCursor = cursor === context.cursor ? "" : cursor;
+    let affordance: Affordance | undefined;
+    if (!control && !page && mute !== "unseen") {
+      if (hasParts) affordance = partAffordanceOf(element, ownCursor);
+      else if (!inControl) affordance = affordanceOf(element, ownCursor, context.styles);
+    }
     const more = (clips || tag === "body") && !control && !mute ? moreToScroll(element, style) : undefined;
     const inner: Context = {
       mute,
       inControl,
+      hasParts: hasParts && !affordance,
       cursor: display === "contents" ? context.cursor : cursor,
       sideBySide:
         display === "contents" ? context.sideBySide : display.endsWith("flex") && style.flexDirection === "row",
@@ -162,13 +196,15 @@ export class Walker {
   }
 
   private content(element: Element, tag: string, style: CSSStyleDeclaration, outer: Context): void {
-    if (FIELDS.has(tag) || (tag !== "span" && tag !== "a" && style.contentVisibility === "hidden")) return;
+    const skipping = tag === "span" || tag === "a" ? "" : style.contentVisibility;
+    if (FIELDS.has(tag) || skipping === "hidden") return;
+    if (skipping === "auto") this.layOutSkipped();
     const shadow = shadowOf(element);
     if (shadow) observeRoot(shadow);
     const styles = shadow && new TreeStyles(shadow, outer.styles);
     let context = styles ? { ...outer, styles, generates: styles.generates } : outer;
     if (tag === "slot") context = { ...outer, generates: outer.generates || outer.styles.generatesAround };
-    let children = childrenOf(element);
+    let children = inDrawnOrder(childrenOf(element), style);
     if (tag === "details" && attr(element, "open") === null) {
       children = children.filter((child) => isElement(child) && tagOf(child) === "summary").slice(0, 1);
     }

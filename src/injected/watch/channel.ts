@@ -23,4 +23,8 @@ export interface Report {
   /** A script has attached a closed shadow root. */
   closes: boolean;
   background: string[];
+  /** Addresses of the action's responses whose bodies the page has left alone. */
+  unread: string[];
+  /** Counts the shadow roots that were attached to elements in the document, which is no mutation. */
+  shadows: number;
 }

@@ -2,8 +2,9 @@
 import { runsCallbacks, shadowOf } from "../dom.ts";
 import type { Calm } from "../protocol.ts";
 import { allAnimations, mutationCount, noteAction, onMutations } from "./changes.ts";
-import { ASK, BEGIN, PROGRESS, REPORT, type Report } from "./channel.ts";
+import { BEGIN, PROGRESS } from "./channel.ts";
 import { watchFleeting } from "./fleeting.ts";
+import { askHook, NO_REPORT } from "./report.ts";
 
 const MAX_ANIMATION_MS = 1_200;
 /** Messages or frames that go on past this are a loop, not a render. */
@@ -14,7 +15,6 @@ const LOADED_TIMER_MS = 150;
 const LOAD_EVENT_MS = 1_500;
 /** With no hook to tell of timers, a document is at rest when it has not changed for this long. */
 const QUIET_MS = 550;
-const NO_REPORT: Report = { pending: 0, dueIn: 0, steps: 0, observes: true, closes: true, background: [] };
 const PLENTY_OF_TEXT = 2_000;
 const BUSY_MARKS = "[aria-busy=true],[role=progressbar]:not([aria-valuenow]),[class*=skeleton i],[class*=spinner i]";
 /** Animating these changes neither what can be read nor where it is. */
@@ -73,33 +73,6 @@ const nextProgress = (limitMs: number): Promise<void> =>
     return () => performance.removeEventListener(PROGRESS, done);
   });
 
-/** Undefined where there is no hook, as in stealth. */
-function askHook(): Report | undefined {
-  let report: Report | undefined;
-  const receive = (event: Event): void => {
-    try {
-      const given = JSON.parse((event as CustomEvent<string>).detail) as Report;
-      const background = given.background.flatMap((address) => URL.parse(address, document.baseURI)?.href ?? []);
-      report = {
-        pending: +given.pending,
-        dueIn: +given.dueIn,
-        steps: +given.steps,
-        observes: !!given.observes,
-        closes: !!given.closes,
-        background,
-      };
-    } catch {
-      // The page has broken the built-ins that the hook needs. It is then as if there were none.
-    }
-  };
-  performance.addEventListener(REPORT, receive);
-  performance.dispatchEvent(new CustomEvent(ASK));
-  performance.removeEventListener(REPORT, receive);
-  return report;
-}
-
-export const attachesClosedRoots = (): boolean => (askHook() ?? NO_REPORT).closes;
-
 /** Whether an animation will end soon, and changes what is shown or where. */
 export function isBrief(animation: Animation): boolean {
   const { effect } = animation;
@@ -157,7 +130,7 @@ export function beginAction(): void {
 }
 
 export async function settle(limitMs: number): Promise<Calm> {
-  if (!runsCallbacks()) return { quiet: true, background: [], unfinished: false, downloading: false };
+  if (!runsCallbacks()) return { quiet: true, background: [], unread: [], unfinished: false, downloading: false };
   const start = performance.now();
   if (!acted && begunAt === 0) {
     begunAt = start;
@@ -210,5 +183,6 @@ export async function settle(limitMs: number): Promise<Calm> {
       await nextFrame();
     }
   }
-  return { quiet, background: report.background, unfinished: !acted && looksUnfinished(), downloading };
+  const { background, unread } = report;
+  return { quiet, background, unread, unfinished: !acted && looksUnfinished(), downloading };
 }

@@ -8,6 +8,7 @@ import { settle } from "../settle.ts";
 import type { Tab } from "../tab.ts";
 import { ask, cleared, isObstacle, isStale, obstacleError } from "../targets.ts";
 import { parseKey } from "./keys.ts";
+import { chooseInList } from "./lists.ts";
 import { aimAt, click } from "./pointer.ts";
 import { entryFor, focusIfReady, tellValue, typeInto } from "./typing.ts";
 
@@ -48,27 +49,6 @@ export async function setChecked(call: Call, tab: Tab, target: Target, checked: 
     (await isWrong()) ? failing(`${target.label} was clicked, but the page did not leave it ${word}.`) : ignore;
 }
 
-/** Opens a list that the page draws itself, and clicks the option. A field that filters its list is typed into. */
-async function pickOption(call: Call, tab: Tab, target: Target, label: string, filters: boolean): Promise<void> {
-  const find = (): ReturnType<typeof ask<"findOption">> => ask(call, target, "findOption", target.id, label);
-  const isClosed = (found: Awaited<ReturnType<typeof find>>): boolean => isObstacle(found) && found.items?.length === 0;
-  let found = await find();
-  const attempts = [
-    () => (isClosed(found) ? click(call, tab, target) : undefined),
-    () => (filters ? typeInto(call, tab, target, entryFor(call, target, label), false) : undefined),
-  ];
-  for (const attempt of attempts) {
-    const tried = isObstacle(found) && found.obstacle === "no-option" ? attempt() : undefined;
-    if (!tried) continue;
-    const listed = found;
-    await tried;
-    await settle(call, tab);
-    found = await find();
-    if (isClosed(found) && !isClosed(listed)) found = listed;
-  }
-  await click(call, tab, { ...target, id: cleared(call, target, found), label: `The option in ${target.label}` });
-}
-
 export async function select(call: Call, tab: Tab, target: Target, values: string[]): Promise<Check> {
   const { kind, combobox } = await fieldOf(call, target);
   if (kind === "select") {
@@ -81,7 +61,7 @@ export async function select(call: Call, tab: Tab, target: Target, values: strin
     };
   }
   if (kind !== "choice" && !combobox) throw unfit(call, target, "not-selectable");
-  for (const value of values) await pickOption(call, tab, target, value, kind === "text");
+  for (const value of values) await chooseInList(call, tab, target, value, kind === "text");
   return noCheck;
 }
 
@@ -155,7 +135,11 @@ export async function setText(
 /** Sets a field of whatever kind. */
 export async function fill(call: Call, tab: Tab, target: Target, value: string): Promise<Check> {
   const { kind, radio } = await fieldOf(call, target);
-  if (kind === "select" || kind === "choice") return select(call, tab, target, [value]);
+  if (kind === "select" || kind === "choice") {
+    const check = await select(call, tab, target, [value]);
+    await settle(call, tab); // A choice often loads or resets the fields after it.
+    return check;
+  }
   if (kind !== "toggle") return setText(call, tab, target, value);
   const on = /^(true|on|yes|checked|1)$/i.test(value);
   if (on || /^(false|off|no|unchecked|0)$/i.test(value)) return setChecked(call, tab, target, on);

@@ -2,10 +2,17 @@
 import { PortholeError } from "../../base/errors.ts";
 import { type Call, DialogOpened } from "../call.ts";
 import type { Check } from "../present.ts";
+import type { Target } from "../refs.ts";
 import { settle } from "../settle.ts";
 import type { Tab } from "../tab.ts";
-import { findTarget } from "../targets.ts";
+import { ask, findTarget, isObstacle } from "../targets.ts";
 import { fill } from "./fields.ts";
+
+/** The field before may have opened a calendar over this one. That closes when the focus moves on, as by Tab. */
+async function uncover(call: Call, target: Target): Promise<void> {
+  const aim = await ask(call, target, "aim", target.id, { press: false, patient: false });
+  if (isObstacle(aim) && aim.obstacle === "covered") await ask(call, target, "focusField", target.id, false);
+}
 
 export async function fillForm(
   call: Call,
@@ -14,7 +21,11 @@ export async function fillForm(
 ): Promise<Check> {
   const checks: Check[] = [];
   for (const [index, { target, value }] of fields.entries()) {
-    const fillIt = async (): Promise<Check> => fill(call, tab, await findTarget(call, tab, target), value);
+    const fillIt = async (): Promise<Check> => {
+      const found = await findTarget(call, tab, target);
+      if (index > 0) await uncover(call, found);
+      return fill(call, tab, found, value);
+    };
     try {
       checks.push(
         await fillIt().catch(async (error) => {

@@ -116,8 +116,12 @@ export async function drag(call: Call, tab: Tab, from: Target, to: Target): Prom
       throw new PortholeError("target", `${from.label} moved away as it was grabbed. Take a new snapshot.`);
     const angle = Math.atan2(towards.y - start.y, towards.x - start.x);
     await glide({ x: start.x + Math.cos(angle) * DRAG_START_PX, y: start.y + Math.sin(angle) * DRAG_START_PX }, 2);
-    // Where both are in view, the first aim holds: by now something may follow the pointer and cover the goal.
-    const goal = start.scrolled || approach?.scrolled ? await aimAt(call, to, false) : towards;
+    // The page may make room for its drop zones now.
+    await ask(call, from, "settle", MAKE_WAY_MS);
+    const aim =
+      start.scrolled || approach?.scrolled ? await aimAt(call, to, false) : await aimOnce(call, to, false, false);
+    // Where something follows the pointer and covers the goal, the first aim holds.
+    const goal = isObstacle(aim) ? towards : aim;
     await glide(goal, DRAG_STEPS);
     // A list that is making way ignores the pointer until it has done so.
     await ask(call, from, "settle", MAKE_WAY_MS);

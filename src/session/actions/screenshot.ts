@@ -27,7 +27,8 @@ const sizeOf = ({ width, height }: Box): string => `${Math.round(width)}x${Math.
 
 /** The element's box in the tab's viewport. */
 async function boxOf(call: Call, target: Target): Promise<Box> {
-  const { x, y, width, height } = cleared(call, target, await ask(call, target, "box", target.id));
+  const { x, y, width, height, cut } = cleared(call, target, await ask(call, target, "box", target.id));
+  if (cut) call.answer.advice.push(`${target.label} is larger than the pane that it is in. Scroll it for the rest.`);
   let corners: Point[] = [x, x + width].flatMap((left) => [y, y + height].map((top) => ({ x: left, y: top })));
   for (let { frame } = target; frame.parent; frame = frame.parent) {
     const { parent, key } = frame;

@@ -1,12 +1,31 @@
 /** Scrolls, and shows what came into view where the page is too long to have been shown whole. */
-import type { Direction } from "../../injected/protocol.ts";
+import type { Direction, ScrollResult } from "../../injected/protocol.ts";
 import { DEFAULT_BUDGET } from "../../snapshot/budget.ts";
 import { itemsOf, type Line } from "../../snapshot/line.ts";
 import { fits } from "../../snapshot/tokens.ts";
 import type { Call } from "../call.ts";
 import { report } from "../present.ts";
+import type { Target } from "../refs.ts";
 import { begin } from "../settle.ts";
+import type { Tab } from "../tab.ts";
 import { ask, cleared, findTarget, steadyTab } from "../targets.ts";
+
+/** A document may pass the scrolling on to a frame that fills it, and does its own once that is at its end. */
+async function scrollIn(
+  call: Call,
+  tab: Tab,
+  target: Target,
+  id: number | null,
+  direction: Direction | null,
+): Promise<ScrollResult> {
+  const attempt = async (intoFrames: boolean): Promise<ScrollResult> =>
+    cleared(call, target, await ask(call, target, "scroll", id, direction, intoFrames));
+  const own = await attempt(true);
+  if (!own.frame) return own;
+  const frame = tab.shownFrames().find(({ key }) => key === own.frame);
+  const inner = frame && (await scrollIn(call, tab, { ...target, frame, document: frame.document }, null, direction));
+  return inner?.moved ? inner : attempt(false);
+}
 
 export async function scroll(call: Call, direction: Direction | undefined, given: string | undefined): Promise<void> {
   const tab = steadyTab(call);
@@ -17,14 +36,18 @@ export async function scroll(call: Call, direction: Direction | undefined, given
   const isTarget = (line: Line): boolean => line.document === found?.document && itemsOf(line)[0]?.id === found.id;
   const inner = tab.baseline?.documents.find(({ owner }) => owner && isTarget(owner));
   const frame = direction && inner ? inner.frame : (found?.frame ?? mainFrame);
-  const target = {
-    frame,
-    document: frame === found?.frame ? found.document : frame.document,
-    id: 0,
-    label: found?.label ?? "The page",
-  };
-  const id = found && frame === found.frame ? found.id : null;
-  const { moved, percent } = cleared(call, target, await ask(call, target, "scroll", id, direction ?? null));
+  const { moved, percent } = await scrollIn(
+    call,
+    tab,
+    {
+      frame,
+      document: frame === found?.frame ? found.document : frame.document,
+      id: 0,
+      label: found?.label ?? "The page",
+    },
+    found && frame === found.frame ? found.id : null,
+    direction ?? null,
+  );
   const reveals = found && !direction;
   call.answer.notes.push(
     moved

@@ -84,7 +84,7 @@ async function enter(
 ): Promise<boolean> {
   const { input } = tab;
   const field = focused ?? (await ask(call, target, "focusField", target.id, secret, how === "again"));
-  const { empty, needsKeys, editor } = cleared(call, target, field);
+  const { empty, needsKeys, editor, relay } = cleared(call, target, field);
   const keyed =
     how !== "usual" || ((needsKeys || call.session.settings.humanize) && !secret && text.length <= MAX_KEYED_LENGTH);
   const send = async (piece: string): Promise<void> => {
@@ -100,7 +100,10 @@ async function enter(
   call.acted = true;
   // An editor learns of the selection from an event that comes later.
   if (editor) await ask(call, target, "nextFrame");
-  if (editor && text.includes("\n") && how !== "slowly" && (await ask(call, target, "paste", text))) return true;
+  if (relay) await call.step(input.press(parseKey("ControlOrMeta+a")));
+  // A code editor would indent what is typed, and close its brackets.
+  const pastes = how !== "slowly" && (relay ? text !== "" : editor && text.includes("\n"));
+  if (pastes && (await ask(call, target, "paste", target.id, text))) return true;
   if (!empty && text === "") await call.step(input.press(parseKey("Delete")));
   if (keyed) {
     for (const piece of graphemes(text)) await send(piece);

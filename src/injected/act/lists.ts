@@ -1,0 +1,99 @@
+/** Finds the option to press in a list that the page draws itself. */
+import {
+  attr,
+  closest,
+  elementAt,
+  isWithin,
+  lineage,
+  matches,
+  parentOf,
+  queryDeep,
+  rectOf,
+  referenced,
+  squash,
+} from "../dom.ts";
+import type { FoundOption, Obstacle } from "../protocol.ts";
+import { idFor, peek } from "../read/ids.ts";
+import { Namer } from "../read/names.ts";
+import { isUnseen } from "../read/sight.ts";
+import { noteScroll } from "../watch/settle.ts";
+import { scrollerOf } from "./geometry.ts";
+import { type Choice, noOption, pick } from "./options.ts";
+
+const OPTION_SELECTOR = "[role=option],[role=menuitem],[role=menuitemradio],[role=menuitemcheckbox]";
+
+/** The options that showed before the list was opened, and so belong to others. */
+let others = new WeakSet<Element>();
+/** The control that was last looked at, and one of its options. */
+let last: { control: Element; option: Element | undefined } | undefined;
+
+const isSeen = (element: Element): boolean =>
+  element.checkVisibility({ visibilityProperty: true }) && !closest(element, isUnseen);
+
+const shownOptions = (root: ParentNode): Element[] => queryDeep(OPTION_SELECTOR, root).filter(isSeen);
+
+/** The outermost floating box around an element that does not hold the list's own control. */
+const popupOf = (element: Element | null, control: Element): Element | undefined =>
+  [...lineage(element)].findLast(
+    (each) => /absolute|fixed/.test(getComputedStyle(each).position) && !isWithin(control, each),
+  );
+
+function optionsOf(control: Element, first: boolean): Element[] {
+  const expanded = attr(control, "aria-expanded");
+  // A closed list may show its choice as an option.
+  const self = first && expanded === "false" ? [] : [control];
+  const owners = new Set([...self, ...referenced(control, "aria-controls"), ...referenced(control, "aria-owns")]);
+  const owned = [...owners].flatMap(shownOptions);
+  if (first) others = new WeakSet();
+  if (owned.length > 0 || attr(control, "role") === "listbox") return owned;
+  const all = shownOptions(document);
+  if (first && expanded !== "true")
+    others = new WeakSet(expanded === "false" ? all : all.filter((each) => !popupOf(each, control)));
+  const own = expanded === "false" ? [] : all.filter((each) => !others.has(each));
+  const floating = own.filter((each) => popupOf(each, control));
+  return floating.length > 0 ? floating : own;
+}
+
+/** Some lists draw their entries with no role, and keep the real options out of sight for screen readers. */
+function drawnChoices(control: Element): Choice<Element>[] {
+  const { left, right, top, bottom } = rectOf(control);
+  const popup = [bottom + 24, top - 24].map((y) => popupOf(elementAt((left + right) / 2, y), control)).find(Boolean);
+  const leaves = popup
+    ? queryDeep("*", popup).filter((each) => each.childElementCount === 0 && each.textContent?.trim())
+    : [];
+  return leaves.filter(isSeen).map((option) => ({ option, label: squash(option.textContent ?? ""), value: null }));
+}
+
+function describeOption(option: Element): FoundOption {
+  const holder = [...lineage(option)].slice(0, 3).find((each) => matches(each, "[aria-selected],[aria-checked]"));
+  const mark = holder && (attr(holder, "aria-checked") ?? attr(holder, "aria-selected"));
+  const toggles = closest(option, (each) => matches(each, "[aria-multiselectable=true],[role=menuitemcheckbox]"));
+  // A menu's item may only open the next menu.
+  const tells = mark && (mark === "true" || !matches(option, "[role^=menuitem]"));
+  return { id: idFor(option), marked: tells ? mark === "true" : undefined, toggles: !!toggles };
+}
+
+export function findOption(id: number, label: string, first: boolean): FoundOption | Obstacle {
+  const control = peek(id);
+  if (!control) return { obstacle: "stale" };
+  const namer = new Namer();
+  let choices: Choice<Element>[] = optionsOf(control, first).map((option) => ({
+    option,
+    label: namer.nameOf(option, "option"),
+    // A name can hold more than the words that show, such as the label of an icon.
+    value: attr(option, "data-value") ?? attr(option, "value") ?? squash(option.textContent ?? ""),
+  }));
+  if (choices.length === 0 && attr(control, "aria-expanded") === "true") choices = drawnChoices(control);
+  last = { control, option: choices[0]?.option };
+  const option = pick(choices, label);
+  return option ? describeOption(option) : noOption(choices);
+}
+
+export function turnOptions(toStart: boolean): boolean {
+  const scroller = scrollerOf(last?.option ?? null, true);
+  if (!last || !scroller || isWithin(parentOf(last.control), scroller)) return false;
+  const { scrollTop, clientHeight } = scroller;
+  scroller.scrollTo({ top: toStart ? 0 : scrollTop + clientHeight, behavior: "instant" });
+  noteScroll();
+  return scroller.scrollTop !== scrollTop;
+}

@@ -1,0 +1,113 @@
+/** Prepares fields for input, and checks what they made of it. */
+import { activeElement, closest, isWithin, squash } from "../dom.ts";
+import type { Obstacle, ReadyField, TypedValue } from "../protocol.ts";
+import { hears } from "../read/affordances.ts";
+import { peek } from "../read/ids.ts";
+import { Namer } from "../read/names.ts";
+import { isRelay } from "../read/relay.ts";
+import { isEditingHost, roleOf } from "../read/roles.ts";
+import { codeBoxes, isSecret, markSecret } from "../read/secrets.ts";
+import { PICKER_FORMATS, rawValue } from "../read/states.ts";
+import { announceChange, fieldBehind, isTextControl, usableField } from "./fields.ts";
+import { isReformatted } from "./format.ts";
+
+/** By its target's id, each field that the action has typed into, and what it held before. */
+const typed = new Map<number, { field: Element; before: string }>();
+
+export function forgetTyped(): void {
+  typed.clear();
+}
+
+function contentOf(field: Element): string {
+  const boxes = codeBoxes(field);
+  if (boxes.length > 0)
+    return boxes
+      .slice(boxes.indexOf(field as HTMLInputElement))
+      .map((box) => box.value)
+      .join("");
+  return isTextControl(field) ? field.value : ((field as HTMLElement).innerText ?? "").trim();
+}
+
+export function focusField(id: number, secret: boolean, again = false): ReadyField | Obstacle {
+  const control = usableField(id);
+  if (!(control instanceof Element)) return control;
+  control.focus({ preventScroll: true });
+  // Some widgets hand the focus on to a field of their own.
+  const active = activeElement();
+  const field = active && isWithin(active, control) ? active : undefined;
+  if (!field) return { obstacle: "no-focus" };
+  if (secret) {
+    for (const each of [field, ...codeBoxes(field)]) {
+      markSecret(each);
+      (each as HTMLElement).style.setProperty("-webkit-text-security", "disc", "important");
+    }
+  }
+  const editor = isEditingHost(field);
+  if (isTextControl(field)) field.select();
+  else if (editor) getSelection()?.selectAllChildren(field);
+  const content = contentOf(field);
+  typed.set(id, { field, before: (again ? typed.get(id)?.before : undefined) ?? content });
+  if (isRelay(field)) return { editor: true, relay: true, empty: false, needsKeys: false };
+  const holdsText = editor || isTextControl(field);
+  return {
+    editor,
+    empty: !holdsText || content === "",
+    needsKeys:
+      !holdsText || codeBoxes(field).length > 0 || (!editor && closest(field, (each) => hears(each, "keys")) !== null),
+  };
+}
+
+function judge(field: Element, value: string, wanted: string, before: string): TypedValue {
+  const secret = isSecret(field, new Namer().nameOf(field, roleOf(field)));
+  const same = isTextControl(field) ? value === wanted.replace(/\r\n?/g, "\n") : squash(value) === squash(wanted);
+  if (same) return { verdict: "same" };
+  const refused = value === before || !/[\p{L}\p{N}]/u.test(value);
+  return {
+    verdict: isReformatted(value, wanted) ? "formatted" : refused ? "rejected" : "changed",
+    ...(secret ? {} : { value: value.slice(0, 200) }),
+  };
+}
+
+/** Offers text to an editor as a paste, which is how many of them take several lines. Says whether it took it. */
+export function paste(id: number, text: string): boolean {
+  const field = typed.get(id)?.field;
+  if (!field) return false;
+  const clipboardData = new DataTransfer();
+  clipboardData.setData("text/plain", text);
+  // Firefox ignores `clipboardData`, and takes the two fields after it.
+  const init = { clipboardData, dataType: "text/plain", data: text, bubbles: true, cancelable: true, composed: true };
+  const event = new ClipboardEvent("paste", init);
+  return event.clipboardData?.getData("text/plain") === text && !field.dispatchEvent(event);
+}
+
+export function typedValue(id: number, wanted: string): TypedValue {
+  const typing = typed.get(id);
+  const replaced = peek(id);
+  const field = typing?.field.isConnected ? typing.field : replaced && fieldBehind(replaced);
+  if (!field || !typing || isRelay(field)) return { verdict: "unknown" };
+  const judged = judge(field, contentOf(field), wanted, typing.before);
+  if (isTextControl(field) || isEditingHost(field)) return judged;
+  return { verdict: contentOf(field).includes(wanted) ? "same" : "unknown" };
+}
+
+/** Sets a date, time, colour or range input, whose pickers lie outside the page. */
+export function setValue(id: number, given: string): TypedValue | Obstacle {
+  const control = usableField(id);
+  if (!(control instanceof HTMLInputElement))
+    return control instanceof Element ? { obstacle: "not-editable" } : control;
+  const { type } = control;
+  const value = type === "datetime-local" ? given.trim().replace(" ", "T") : given.trim();
+  const probe = Object.assign(document.createElement("input"), { type, value });
+  const parses =
+    type === "color"
+      ? /^#[\da-f]{6}$/i.test(value)
+      : type === "range"
+        ? /^-?\d*\.?\d+$/.test(value)
+        : probe.value !== "" || value === "";
+  if (!parses) return { obstacle: "bad-value", format: PICKER_FORMATS[type] };
+  const before = control.value;
+  control.focus({ preventScroll: true });
+  control.value = value;
+  announceChange(control);
+  return judge(control, rawValue(control, roleOf(control)), type === "color" ? value.toLowerCase() : value, before);
+}

@@ -1,0 +1,66 @@
+/** Chooses an option in a list that the page draws itself. */
+import { PortholeError } from "../../base/errors.ts";
+import type { FoundOption, Obstacle } from "../../injected/protocol.ts";
+import type { Call } from "../call.ts";
+import type { Target } from "../refs.ts";
+import { settle } from "../settle.ts";
+import type { Tab } from "../tab.ts";
+import { ask, cleared, isObstacle, isStale } from "../targets.ts";
+import { click } from "./pointer.ts";
+import { entryFor, typeInto } from "./typing.ts";
+
+/** For a list that holds only the options in view. */
+const SCROLLING_LIMIT_MS = 5_000;
+
+type Found = FoundOption | Obstacle;
+
+const isMissing = (found: Found): boolean => isObstacle(found) && found.obstacle === "no-option";
+const isClosed = (found: Found): boolean => isObstacle(found) && found.items?.length === 0;
+
+/** Opens the list, and then types into a field that `filters` it, or else scrolls through it. */
+async function reach(call: Call, tab: Tab, target: Target, label: string, filters: boolean): Promise<Found> {
+  let found = await ask(call, target, "findOption", target.id, label, true);
+  const look = async (): Promise<Found> => {
+    await settle(call, tab);
+    return ask(call, target, "findOption", target.id, label, false);
+  };
+  if (isClosed(found)) {
+    await click(call, tab, target);
+    found = await look();
+  }
+  if (!isMissing(found)) return found;
+  if (filters) {
+    await typeInto(call, tab, target, entryFor(call, target, label), false);
+    const filtered = await look();
+    if (!isMissing(filtered) || isClosed(found)) return filtered;
+  }
+  await call.step(target.frame.discover(false)); // Only its listeners show that some lists scroll.
+  const deadline = call.now() + SCROLLING_LIMIT_MS;
+  for (let toStart = true; call.now() < deadline; toStart = false) {
+    if (!(await ask(call, target, "turnOptions", toStart)) && !toStart) break;
+    const further = await look();
+    if (!isMissing(further)) return further;
+  }
+  return found;
+}
+
+export async function chooseInList(
+  call: Call,
+  tab: Tab,
+  target: Target,
+  label: string,
+  filters: boolean,
+): Promise<void> {
+  const press = ({ id }: FoundOption): Promise<void> =>
+    click(call, tab, { ...target, id, label: `The option in ${target.label}` });
+  const option = cleared(call, target, await reach(call, tab, target, label, filters));
+  if (option.toggles && option.marked) return;
+  await press(option);
+  if (!option.toggles && !option.marked) return;
+  await settle(call, tab);
+  const now = isStale(target) ? undefined : await ask(call, target, "findOption", target.id, label, false);
+  if (!now || isObstacle(now) || now.marked !== false) return;
+  // A list that takes several may not say so, and then the press has taken the option out.
+  if (option.marked) return press(now);
+  throw new PortholeError("target", `The option was clicked, but ${target.label} did not leave it selected.`);
+}
