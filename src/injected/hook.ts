@@ -54,8 +54,8 @@ let watched = false;
 let background: string[] = [];
 /** What the action is owed, with the time when each is due and when it is given up. */
 const owed = new Map<unknown, { due: number; until: number }>();
-/** The action's responses, until the page is known to read them. */
-const responses = new Set<Response>();
+/** The action's responses, until the page has read them whole. True for one that it reads through a clone. */
+const responses = new Map<Response, boolean>();
 const causes = new WeakMap<object, Cause>();
 
 function causeNow(): Cause {
@@ -184,7 +184,7 @@ function noteRequest(address: unknown): void {
 
 function noteResponse(response: Response): void {
   if (responses.size >= 200) responses.clear();
-  responses.add(response);
+  responses.set(response, false);
 }
 
 // The driver sees requests themselves. Here they only pass their cause on.
@@ -193,7 +193,7 @@ wrap(window, "fetch", (call, args) => {
   return follow(call(), 0, noteResponse);
 });
 wrap(Response.prototype, "clone", (call, _args, response: Response) => {
-  responses.delete(response);
+  if (responses.has(response)) responses.set(response, true);
   return call();
 });
 wrap(XMLHttpRequest.prototype, "open", (call, args, request: XMLHttpRequest) => {
@@ -214,7 +214,8 @@ const SLOW_CALLS: [object | undefined, string, number][] = [
   [(globalThis as { Scheduler?: Callable }).Scheduler?.prototype, "postTask yield", REPLY_MS],
 ];
 for (const [owner, names, patience] of SLOW_CALLS) {
-  for (const name of names.split(" ")) wrap(owner, name, (call) => follow(call(), patience));
+  for (const name of names.split(" "))
+    wrap(owner, name, (call, _args, self) => follow(call(), patience, () => responses.delete(self)));
 }
 
 function awaitReply(source: EventTarget, types: string[]): void {
@@ -286,10 +287,10 @@ listen(channel, BEGIN, () => {
 listen(channel, ASK, () => {
   const time = now();
   const report: Report = { pending: 0, dueIn: SLOW_CALL_MS, steps, observes, closes, shadows, background, unread: [] };
-  for (const response of responses) {
-    if (response.bodyUsed) responses.delete(response);
-    else report.unread[report.unread.length] = response.url;
-  }
+  // The driver knows a response by its address, which several can share.
+  const reading = new Set<string>();
+  for (const [{ url, bodyUsed }, cloned] of responses) if (bodyUsed || cloned) reading.add(url);
+  for (const [{ url }] of responses) if (!reading.has(url)) report.unread[report.unread.length] = url;
   for (const [key, { due, until }] of owed) {
     if (until < time) {
       owed.delete(key);

@@ -16,7 +16,7 @@ export interface Started {
 const PATIENCE_MS = { longPoll: 300, repeat: 1_000, frame: 1_500, onLoad: 2_500 };
 /** These go by a URL's host and path. The words of a query, or of a folder, may well be the page's subject. */
 const LONG_POLL =
-  /\/(sockjs|socket\.io|signalr|cometd?|livereload)\/|[/_.-]((long[_-]?)?poll(ing)?|hmr|heartbeat)\/?$/i;
+  /\/(sockjs|(socket|engine)\.io|signalr|cometd?|livereload)\/|[/_.-]((long[_-]?)?poll(ing)?|hmr|heartbeat)\/?$/i;
 const TELEMETRY =
   /^[^/]*\b(doubleclick|googletagmanager|google-analytics|ingest\.(\w+\.)?sentry)\.|\/(telemetry|beacon|collect|analytics(\.min)?\.js)\/?$/i;
 
@@ -24,7 +24,8 @@ function patienceFor({ request, onLoad, inFrame, unread }: Started, repeats: num
   if (request.kind === "document" && !inFrame) return 0; // The frame's own state covers it.
   if (!/^(document|script|stylesheet|fetch)$/.test(request.kind) || (unread && !request.done)) return 0;
   const place = request.url.replace(/^\w+:\/\/|[?#].*/gs, "");
-  if (request.kind === "fetch" && request.method === "GET" && LONG_POLL.test(place)) return PATIENCE_MS.longPoll;
+  const polls = LONG_POLL.test(place) || /[?&]transport=(long)?polling/i.test(request.url);
+  if (request.kind === "fetch" && request.method === "GET" && polls) return PATIENCE_MS.longPoll;
   if (request.method === "GET" && repeats > 0) return repeats > 3 ? 0 : PATIENCE_MS.repeat;
   if (!onLoad) return request.method === "POST" && TELEMETRY.test(place) ? PATIENCE_MS.longPoll : Infinity;
   if (TELEMETRY.test(place)) return 0;

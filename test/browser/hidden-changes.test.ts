@@ -49,8 +49,9 @@ test("a modal or a popover shows whatever hides the box around it", async () => 
 test("a toast below the viewport and text behind a shut clip path are left out", async () => {
   const page = await b.open(`<div style="position:fixed;bottom:0;transform:translateY(100%)">UNSEEN</div>
     <p style="clip-path:circle(0)">UNSEEN</p><p style="clip-path:inset(0 0 100% 0)">UNSEEN</p>
-    <div style="margin-top:2000px;transform:translateX(1px)"><p style="position:fixed">Further down</p></div>`);
-  has(page, "Further down");
+    <div style="margin-top:2000px;transform:translateX(1px)"><p style="position:fixed">Further down</p></div>
+    <p style="position:absolute;top:0;clip-path:inset(0 round 100%)">Rounded</p>`);
+  has(page, "Further down", "Rounded");
   lacks(page, "UNSEEN");
 });
 
@@ -84,7 +85,7 @@ test("a response that the page never reads is not waited for, and one that it re
   };
   await b.open(
     `${OUT}<button id=save onclick="fetch('/open', { method: 'POST' }).then((r) => say('Saved ' + r.status))">Save</button>
-    <button id=load onclick="fetch('/late').then((r) => r.json()).then((n) => say('Got ' + n))">Load</button>`,
+    <button id=load onclick="const ask = () => fetch('/late', { method: 'POST' }); ask(); ask().then((r) => r.json()).then((n) => say('Got ' + n))">Load</button>`,
     {
       "/open": (_, response) => response.writeHead(200, { "content-type": "application/json" }).write("{"),
       "/late": late,

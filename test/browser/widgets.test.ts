@@ -19,9 +19,9 @@ for (const [kind, says] of [
   });
 }
 
-test("a list that does not take the option fails", async () => {
+test("an option that the list does not take is told of", async () => {
   await b.open("<div role=listbox aria-multiselectable=true><div role=option aria-selected=false>Cod</div></div>");
-  has(await b.fails("select_option", { target: "[role=listbox]", values: ["Cod"] }), "did not leave it selected");
+  has(await choose("[role=listbox]", "Cod"), "does not mark it as selected");
 });
 
 test("an option of the same name in another list is left alone", async () => {
@@ -161,4 +161,31 @@ test("an amount that loses its decimal point is not submitted", async () => {
     `${OUT}<form onsubmit="say('sent'); return false"><input oninput="value = value.replace('.', '')"></form>`,
   );
   lacks(await b.fails("type", { target: "input", text: "12.50", submit: true }), '"sent"');
+});
+
+test("a field for tags that empties as the form goes on is no failure", async () => {
+  await b.open(`<p><b id=tag></b><input id=tags onblur="tag.textContent = value; value = ''"></p><input id=next>`);
+  has(await fill("ok", { tags: "urgent", next: "x" }), 'text "urgent"');
+});
+
+test("a terminal gets the keys once, and nothing before them", async () => {
+  await b.open(`${OUT}<textarea aria-label="Terminal input" style="opacity:0;width:1px;height:1px"></textarea>
+    <script>let keys = ""; onkeydown = ({ key }) => say(keys += key)</script>`);
+  has(await b.type("textarea", "ls", { submit: true }), '"lsEnter"');
+});
+
+test("a list that always shows beside its field is chosen from", async () => {
+  await b.open(`${OUT}<input role=combobox><div role=listbox onclick="say('took it')">${options("Cod")}</div>`);
+  has(await choose("input", "Cod"), "took it");
+});
+
+test("a select that is not displayed is not pressed through the box around it", async () => {
+  await b.open(`<div onclick=";">Row <select hidden><option>x</select></div>`);
+  has(await b.fails("click", { target: "select" }), "not visible");
+});
+
+test("columns of text that are placed one line at a time keep their order", async () => {
+  const line = (text, left, top) => `<span style="position:absolute;left:${left}px;top:${top}px">${text}</span>`;
+  const page = await b.open(`<div>${line("one", 0, 0)}${line("two", 0, 20)}${line("three", 300, 0)}</div>`);
+  assert.match(page, /one.*two.*three/s);
 });

@@ -7,7 +7,7 @@ const essence = (text: string): string =>
     .replace(/\n+/g, "\n")
     .toLowerCase();
 
-const isNegative = (text: string): boolean => /^\p{Sc}?\s?[-−]\s?\p{Sc}?\d/u.test(text);
+const isNegative = (text: string): boolean => /^\p{Sc}?\s?[-−]\s?\p{Sc}?\s?\d/u.test(text);
 
 /** The decimals of an amount. Three digits may be thousands, and a mark that repeats is a date's or a code's. */
 const decimalsOf = (text: string): string | undefined =>

@@ -102,10 +102,11 @@ const passesOverflowUp = (element: Element): boolean =>
 export function shownBox(element: Element): ShownBox {
   const whole = rectOf(element);
   let { left, right, top, bottom } = whole;
-  const layer = closest(element, (each) => getComputedStyle(each).position === "fixed");
+  const escapes = (box: Element, pane: Element): boolean =>
+    /fixed|absolute/.test(getComputedStyle(box).position) && !isWithin((box as HTMLElement).offsetParent, pane);
   for (const vertical of [true, false]) {
     const pane = scrollerOf(parentOf(element), vertical);
-    if (!pane || (layer && !isWithin(pane, layer))) continue;
+    if (!pane || closest(element, (each) => each === pane || escapes(each, pane)) !== pane) continue;
     const edges = rectOf(pane);
     if (vertical) [top, bottom] = [Math.max(top, edges.top), Math.min(bottom, edges.bottom)];
     else [left, right] = [Math.max(left, edges.left), Math.min(right, edges.right)];

@@ -45,6 +45,8 @@ function optionsOf(control: Element, first: boolean): Element[] {
   const owners = new Set([...self, ...referenced(control, "aria-controls"), ...referenced(control, "aria-owns")]);
   const owned = [...owners].flatMap(shownOptions);
   if (first) others = new WeakSet();
+  const next = control.nextElementSibling;
+  if (owned.length === 0 && next && attr(next, "role") === "listbox" && isSeen(next)) return shownOptions(next);
   if (owned.length > 0 || attr(control, "role") === "listbox") return owned;
   const all = shownOptions(document);
   if (first && expanded !== "true")
@@ -64,13 +66,15 @@ function drawnChoices(control: Element): Choice<Element>[] {
   return leaves.filter(isSeen).map((option) => ({ option, label: squash(option.textContent ?? ""), value: null }));
 }
 
-function describeOption(option: Element): FoundOption {
+function describeOption(option: Element, control: Element): FoundOption {
   const holder = [...lineage(option)].slice(0, 3).find((each) => matches(each, "[aria-selected],[aria-checked]"));
   const mark = holder && (attr(holder, "aria-checked") ?? attr(holder, "aria-selected"));
   const toggles = closest(option, (each) => matches(each, "[aria-multiselectable=true],[role=menuitemcheckbox]"));
   // A menu's item may only open the next menu.
   const tells = mark && (mark === "true" || !matches(option, "[role^=menuitem]"));
-  return { id: idFor(option), marked: tells ? mark === "true" : undefined, toggles: !!toggles };
+  // On the highlighted option of a popup, the mark may mean no more than that.
+  const highlighted = !isWithin(option, control) && referenced(control, "aria-activedescendant").includes(option);
+  return { id: idFor(option), marked: tells ? mark === "true" : undefined, toggles: !!toggles && !highlighted };
 }
 
 export function findOption(id: number, label: string, first: boolean): FoundOption | Obstacle {
@@ -86,7 +90,7 @@ export function findOption(id: number, label: string, first: boolean): FoundOpti
   if (choices.length === 0 && attr(control, "aria-expanded") === "true") choices = drawnChoices(control);
   last = { control, option: choices[0]?.option };
   const option = pick(choices, label);
-  return option ? describeOption(option) : noOption(choices);
+  return option ? describeOption(option, control) : noOption(choices);
 }
 
 export function turnOptions(toStart: boolean): boolean {

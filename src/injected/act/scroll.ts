@@ -30,9 +30,11 @@ function mainScroller(direction: Direction, vertical: boolean, intoFrames: boole
   const pane = scrollerOf(middle, vertical);
   const pageScrolls = vertical ? page.scrollHeight > innerHeight + 1 : page.scrollWidth > innerWidth + 1;
   if (pane && (!pageScrolls || middle?.closest("dialog,[role=dialog],[aria-modal=true]"))) return pane;
+  const fills = ({ clientWidth, clientHeight }: Element): boolean =>
+    vertical ? clientHeight > innerHeight / 2 : clientWidth > innerWidth / 2;
   if (!pageLeads(page, vertical)) {
-    if (pane && hasRoom(pane, direction)) return pane;
-    if (intoFrames && middle && frameKeyOf(middle)) return middle;
+    if (pane && fills(pane) && hasRoom(pane, direction)) return pane;
+    if (intoFrames && middle && fills(middle) && frameKeyOf(middle)) return middle;
   }
   if (pageScrolls) return page;
   const area = (element: Element): number => element.clientWidth * element.clientHeight;

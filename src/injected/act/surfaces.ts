@@ -21,7 +21,7 @@ export function surfacesOf(element: Element): Element[] {
   const labels = element instanceof HTMLInputElement ? [...(element.labels ?? [])] : [];
   const { width, height } = rectOf(element);
   // A label only gives a list the focus. The box around its field opens it.
-  const around = roleOf(element) === "combobox" ? parentOf(element) : null;
+  const around = roleOf(element) === "combobox" && element.checkVisibility() ? parentOf(element) : null;
   const widget = around && rectOf(around).height <= MAX_WIDGET_PX ? [around] : [];
   const surfaces = width <= 1 || height <= 1 ? [...widget, ...labels, element] : [element, ...labels];
   const shown = surfaces.filter(isShown);

@@ -1,5 +1,5 @@
 /** Prepares fields for input, and checks what they made of it. */
-import { activeElement, closest, isWithin, squash } from "../dom.ts";
+import { activeElement, attr, closest, isWithin, lineage, squash } from "../dom.ts";
 import type { Obstacle, ReadyField, TypedValue } from "../protocol.ts";
 import { hears } from "../read/affordances.ts";
 import { peek } from "../read/ids.ts";
@@ -47,6 +47,9 @@ export function focusField(id: number, secret: boolean, again = false): ReadyFie
   else if (editor) getSelection()?.selectAllChildren(field);
   const content = contentOf(field);
   typed.set(id, { field, before: (again ? typed.get(id)?.before : undefined) ?? content });
+  // A terminal has no content to replace, and Control+A is a command there.
+  if (isRelay(field) && /term/i.test(`${field.className} ${attr(field, "aria-label")}`))
+    return { editor: false, empty: true, needsKeys: true };
   if (isRelay(field)) return { editor: true, relay: true, empty: false, needsKeys: false };
   const holdsText = editor || isTextControl(field);
   return {
@@ -77,8 +80,20 @@ export function paste(id: number, text: string): boolean {
   // Firefox ignores `clipboardData`, and takes the two fields after it.
   const init = { clipboardData, dataType: "text/plain", data: text, bubbles: true, cancelable: true, composed: true };
   const event = new ClipboardEvent("paste", init);
-  return event.clipboardData?.getData("text/plain") === text && !field.dispatchEvent(event);
+  if (event.clipboardData?.getData("text/plain") !== text) return false;
+  // An editor that takes it either cancels the event, or keeps it to itself.
+  let passed = false;
+  const note = (): void => {
+    passed = true;
+  };
+  addEventListener("paste", note);
+  field.dispatchEvent(event);
+  removeEventListener("paste", note);
+  return event.defaultPrevented || (!passed && isRelay(field));
 }
+
+const showsBeside = (field: Element, text: string): boolean =>
+  text !== "" && [...lineage(field)].slice(1, 3).some((each) => (each as HTMLElement).innerText?.includes(text));
 
 export function typedValue(id: number, wanted: string): TypedValue {
   const typing = typed.get(id);
@@ -86,6 +101,9 @@ export function typedValue(id: number, wanted: string): TypedValue {
   const field = typing?.field.isConnected ? typing.field : replaced && fieldBehind(replaced);
   if (!field || !typing || isRelay(field)) return { verdict: "unknown" };
   const judged = judge(field, contentOf(field), wanted, typing.before);
+  // A field for tags turns its text into one when it loses the focus.
+  if (judged.verdict === "rejected" && activeElement() !== field && showsBeside(field, wanted))
+    return { ...judged, verdict: "changed" };
   if (isTextControl(field) || isEditingHost(field)) return judged;
   return { verdict: contentOf(field).includes(wanted) ? "same" : "unknown" };
 }

@@ -9,6 +9,7 @@ interface Meaning {
   name: string;
   /** A link's address, without the query and the fragment, which pages often rewrite. */
   address: string | null;
+  href: string | null;
   row: Row | undefined;
 }
 
@@ -46,6 +47,7 @@ function hasSameMeaning(entry: Entry, now: Meaning): boolean {
   if (entry.name !== now.name && !sameName(entry.name, now.name, { acted, field: TEXT_FIELDS.has(entry.role) })) {
     return false;
   }
+  if (now.address && entry.href === now.href) return true;
   return !entry.row || !now.row || isInSameRow(entry.element, entry.row, now.row);
 }
 
@@ -59,13 +61,13 @@ export function idOf(element: Element, role: string, name: string, rows: RowFind
   const told = !!address && address === href;
   const row = (control && !told) || byContent ? rows.rowOf(element) : undefined;
   const ownText = byContent && row?.element !== element ? rowTexts(element)[0] : "";
-  const now = { name: control ? name : (ownText ?? ""), address, row };
+  const now = { name: control ? name : (ownText ?? ""), address, href, row };
   const known = byElement.get(element);
   if (known && byId.has(known.id) && (known.role !== role || hasSameMeaning(known, now))) {
     return Object.assign(known, now, { role, generates }).id;
   }
   if (known) byId.delete(known.id);
-  const entry = { id: ++lastId, element, role, generates, name: now.name, address, row };
+  const entry = { id: ++lastId, element, role, generates, name: now.name, address, href, row };
   byElement.set(element, entry);
   byId.set(entry.id, entry);
   return entry.id;

@@ -4,19 +4,24 @@ const QUANTITIES = new RegExp(
   [
     // A timer, as opposed to a time of day.
     String.raw`\d+:\d\d:\d\d|(?<!\d)0?[0-4]:\d\d(?!\s?[ap]\.?m\b)`,
-    // A size that is being counted up, as opposed to that of a product.
-    String.raw`\d+\.\d+\s?[kmg]b\b|\d+\s?[kmg]b(?=\s*(of\b|\/))`,
     String.raw`[(\[]\s*[\d:]+\s*s?\s*[)\]]`,
     String.raw`\p{Sc}\s?[\d.,]+|[\d.,]+\s?(\p{Sc}|%|秒|分)`,
-    String.raw`(?<![#\p{L}\d-])[\d.]+\s?(m?s|secs?|seconds?|m|mins?|minutes?|h|hours?|days?|x|times?|left|more|new|unread)\b`,
+    String.raw`(?<![#\p{L}\d-])[\d.]+\s?(m?s|secs?|seconds?|m|mins?|minutes?|h|hours?|days?|[kmg]b|x|times?|left|more|new|unread)\b`,
     String.raw`(?<![#\p{L}\d-])\d+ (item|result|like|comment|vote|click|message|file|point)s?\b`,
     String.raw`(?<=\b(in|after|wait|retry|resend|skip|continue|count(er|down)?|clicks?|clicked|likes?|votes?|total|cart|score|qty|quantity|ticks?|time|remaining)\W{1,3})\d[\d:.]*`,
   ].join("|"),
   "giu",
 );
 
+/** That pattern takes quadratic time on a run of digits. */
+const MAX_SIFTED_LENGTH = 1_000;
+
 /** The text without its counts, times and prices, which change while the thing stays the same. */
-const gist = (text: string): string => text.replace(QUANTITIES, " ").replace(/\s+/g, " ").trim().toLowerCase();
+const gist = (text: string): string =>
+  (text.length > MAX_SIFTED_LENGTH ? text : text.replace(QUANTITIES, " ")).replace(/\s+/g, " ").trim().toLowerCase();
+
+/** Whole gigabytes name a product, where smaller or finer sizes count up. */
+const capacityOf = (text: string): string | undefined => /(?<![\d.])\d+\s?[gt]b\b/i.exec(text)?.[0];
 
 /** The numbers that name something, such as the 12 of "order 12". */
 const identifiers = (text: string): string => gist(text).match(/\d+/g)?.join() ?? "";
@@ -32,7 +37,7 @@ export interface NameChange {
 
 export function sameName(before: string, after: string, { acted, field }: NameChange): boolean {
   const [was, is] = [gist(before), gist(after)];
-  if (was === is) return true;
+  if (was === is) return acted || capacityOf(before) === capacityOf(after);
   const [wasId, isId] = [identifiers(before), identifiers(after)];
   // A number that the agent's own action changed is a count, unless it names an object: "Approve order 12".
   if (acted)

@@ -22,6 +22,8 @@ const FEW_ELEMENTS = 10;
 const blocks = new WeakMap<Element, Block>();
 /** Scripts set these properties without any mutation. */
 const fieldStates = new Map<HTMLInputElement, string>();
+/** Fixed boxes that are not displayed. A style alone can show one, far from the block that holds it. */
+const hiddenLayers = new Set<Element>();
 let generation = 0;
 
 const stateOf = (field: HTMLInputElement): string => `${field.checked}${field.indeterminate}${field.value}`;
@@ -48,6 +50,7 @@ export class Memo {
     if (!changes) {
       generation++;
       fieldStates.clear();
+      hiddenLayers.clear();
       return;
     }
     for (const element of changes.touched) this.soil(element);
@@ -55,6 +58,15 @@ export class Memo {
       if (!field.isConnected) fieldStates.delete(field);
       else if (stateOf(field) !== state) this.soil(field);
     }
+    for (const layer of hiddenLayers) {
+      if (getComputedStyle(layer).display !== "none" && hiddenLayers.delete(layer)) this.soil(layer);
+    }
+  }
+
+  /** A fixed box is in view, or comes into it, wherever its block lies. */
+  noteLayer(layer: Element, displayed: boolean): void {
+    if (displayed) this.noteVolatile();
+    else hiddenLayers.add(layer);
   }
 
   noteField(field: Element): void {

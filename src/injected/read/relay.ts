@@ -2,6 +2,7 @@
 import { parentOf, rectOf, tagOf } from "../dom.ts";
 
 const MAX_SPECK_PX = 10;
+const MAX_LINE_PX = 28;
 
 export const hasEditContext = (element: Element): boolean => !!(element as { editContext?: unknown }).editContext;
 
@@ -18,6 +19,6 @@ export function isRelay(field: Element): boolean {
   if (!parent) return false;
   const { width, height } = rectOf(field);
   const { opacity, zIndex } = getComputedStyle(field);
-  const behind = (opacity === "0" || Number(zIndex) < 0) && height < rectOf(parent).height / 2;
+  const behind = (opacity === "0" || Number(zIndex) < 0) && height < Math.min(rectOf(parent).height / 2, MAX_LINE_PX);
   return behind || Math.min(width, height) < MAX_SPECK_PX || hidesRelay(parent);
 }

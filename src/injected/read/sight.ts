@@ -1,5 +1,5 @@
 /** Tells what a person could see from what is merely in the document. */
-import { attr, childrenOf, closest, isElement, lineage, parentOf, rectOf, tagOf } from "../dom.ts";
+import { attr, childrenOf, isElement, lineage, parentOf, rectOf, tagOf } from "../dom.ts";
 import { hasEditContext, hidesRelay } from "./relay.ts";
 import { FIELDS } from "./roles.ts";
 import type { TreeStyles } from "./styles.ts";
@@ -17,6 +17,7 @@ export type Placing = Pick<CSSStyleDeclaration, "display" | "position">;
 
 const FAINTEST_OPACITY = 0.02;
 const SMALLEST_FONT_PX = 2;
+const LEAST_FIELD_PX = 10;
 const MAX_FIELD_PX = 80;
 const WHITE = "rgb(255, 255, 255)";
 
@@ -45,21 +46,23 @@ function awaitsLayout(element: Element, depth = 0): boolean {
   return depth < 2 && childrenOf(element).some((child) => isElement(child) && awaitsLayout(child, depth + 1));
 }
 
-const isTransformed = (style: CSSStyleDeclaration): boolean => style.transform !== "none" || style.scale !== "none";
-
 /** What a clip path leaves of an element. Further down the page, one may be waiting to reveal it. */
 function sightByPath(element: Element, { clipPath }: CSSStyleDeclaration): Sight {
-  if (/^inset\((50|100)%/.test(clipPath)) return "aside";
-  const shut = /^circle\(0(px|%)?[ )]|^inset\([^(]* 100%/.test(clipPath);
+  if (clipPath === "none") return "seen";
+  if (/^inset\((50|100)%\)/.test(clipPath)) return "aside";
+  const insets = /^inset\(([^(]*?)(\)| round)/.exec(clipPath)?.[1]?.split(" ") ?? [];
+  const [top = 0, right = top, bottom = top, left = right] = insets.map((each) =>
+    each.endsWith("%") ? Number.parseFloat(each) : 0,
+  );
+  const shut = top + bottom >= 100 || left + right >= 100 || /^circle\(0(px|%)?[ )]/.test(clipPath);
   return shut && rectOf(element).top < innerHeight ? "collapsed" : "seen";
 }
 
 function isOffPage(element: Element, rect: DOMRect, position: string): boolean {
   if (rect.width === 0 && rect.height === 0) return false;
   if (position === "fixed") {
-    // Inside a transformed box, it scrolls with the page.
-    const below =
-      rect.top >= innerHeight && !closest(parentOf(element), (each) => isTransformed(getComputedStyle(each)));
+    // A box that is transformed, filtered or contained takes it along as the page scrolls.
+    const below = rect.top >= innerHeight && !(element as HTMLElement).offsetParent;
     return below || rect.right <= 0 || rect.bottom <= 0 || rect.left >= innerWidth;
   }
   if (rect.right > 0 && rect.bottom > 0) return false;
@@ -86,7 +89,7 @@ export function sightOf(
   if (+style.opacity < FAINTEST_OPACITY && !fadesInOnScroll(element, style)) return "transparent";
   if (display === "inline" && position === "static") return "seen";
   if (position === "static" && !clips && !shrinks && attr(element, "style") === null) return "seen";
-  const transformed = isTransformed(style);
+  const transformed = style.transform !== "none" || style.scale !== "none";
   if (position === "static" && !clips && !transformed) return sightByPath(element, style);
   const rect = rectOf(element);
   const least = Math.min(rect.width, rect.height);
@@ -107,13 +110,14 @@ export function isUnseen(element: Element): boolean {
   return style.display === "none" || sightOf(element, style, style, style.overflow !== "visible") !== "seen";
 }
 
-/** Whether a field that no one can see is there only to send a widget's value with its form. */
+/** Whether a field is hidden, and there only to send a widget's value with its form. */
 export function onlyCarriesValue(element: Element): boolean {
   const field = element as HTMLInputElement | HTMLSelectElement;
   const marked = attr(field, "aria-hidden") === "true";
   if (field.type === "file") return false;
   if (/^(checkbox|radio)$/.test(field.type)) return marked && field.tabIndex < 0 && !field.labels?.length;
-  return marked || (field instanceof HTMLSelectElement && field.tabIndex < 0);
+  if (marked || !(field instanceof HTMLSelectElement) || field.tabIndex >= 0) return marked;
+  return getComputedStyle(field).pointerEvents === "none" || rectOf(field).width < LEAST_FIELD_PX;
 }
 
 /** Whether an element that no one can see may still be, or hold, a control that is meant to be used. */

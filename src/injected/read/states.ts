@@ -56,7 +56,7 @@ export function checkedState(element: Element): boolean | "mixed" {
   if (!(element instanceof HTMLInputElement && /checkbox|radio/.test(element.type)))
     return stated === "mixed" ? stated : stated === "true";
   if (element.indeterminate) return "mixed";
-  return stated === null ? element.checked : checkedNatively(element, stated === "true");
+  return stated === null || element.type === "radio" ? element.checked : checkedNatively(element, stated === "true");
 }
 
 export function statesOf(element: Element, role: string): string[] {
@@ -87,7 +87,9 @@ export function statesOf(element: Element, role: string): string[] {
 
 /** Pages narrow a list down by hiding its options. */
 export const offeredOptions = (select: HTMLSelectElement): HTMLOptionElement[] =>
-  [...select.options].filter((option) => !option.hidden && getComputedStyle(option).display !== "none");
+  [...select.options].filter(
+    (option) => option.selected || (!option.hidden && getComputedStyle(option).display !== "none"),
+  );
 
 export function rawValue(element: Element, role: string): string {
   if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((each) => each.label).join(", ");

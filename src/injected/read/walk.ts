@@ -114,8 +114,7 @@ export class Walker {
     const style = getComputedStyle(element);
     const placing = { display: style.display, position: style.position };
     const { display } = placing;
-    // It can come into view with no mutation, far from the block that holds it, as a popover does.
-    if (placing.position === "fixed") memo?.noteVolatile();
+    if (placing.position === "fixed") memo?.noteLayer(element, display !== "none");
     if (display === "none") return;
     const flows =
       display === "inline" || display === "contents" || display.startsWith("ruby") || display.endsWith("math");

@@ -1,5 +1,4 @@
 /** Chooses an option in a list that the page draws itself. */
-import { PortholeError } from "../../base/errors.ts";
 import type { FoundOption, Obstacle } from "../../injected/protocol.ts";
 import type { Call } from "../call.ts";
 import type { Target } from "../refs.ts";
@@ -54,13 +53,19 @@ export async function chooseInList(
   const press = ({ id }: FoundOption): Promise<void> =>
     click(call, tab, { ...target, id, label: `The option in ${target.label}` });
   const option = cleared(call, target, await reach(call, tab, target, label, filters));
-  if (option.toggles && option.marked) return;
-  await press(option);
-  if (!option.toggles && !option.marked) return;
-  await settle(call, tab);
-  const now = isStale(target) ? undefined : await ask(call, target, "findOption", target.id, label, false);
-  if (!now || isObstacle(now) || now.marked !== false) return;
+  if (option.toggles && option.marked) {
+    call.answer.notes.push(`An option was already selected in ${target.label}.`);
+    return;
+  }
+  const pressForMark = async (found: FoundOption): Promise<FoundOption | undefined> => {
+    await press(found);
+    await settle(call, tab);
+    const now = isStale(target) ? undefined : await ask(call, target, "findOption", target.id, label, false);
+    return now && !isObstacle(now) && now.marked === false ? now : undefined;
+  };
+  if (!option.toggles && !option.marked) return press(option);
+  let unmarked = await pressForMark(option);
   // A list that takes several may not say so, and then the press has taken the option out.
-  if (option.marked) return press(now);
-  throw new PortholeError("target", `The option was clicked, but ${target.label} did not leave it selected.`);
+  if (unmarked && option.marked) unmarked = await pressForMark(unmarked);
+  if (unmarked) call.answer.notes.push(`An option was clicked, but ${target.label} does not mark it as selected.`);
 }
