@@ -13,9 +13,13 @@ const BLIND_CALLS: ReadonlySet<keyof PageApi> = new Set(["ping", "nextFrame", "s
 
 let documents = 0;
 
+/** JSON would make `{}` of each of these. */
+const READABLY =
+  "(_, value) => value instanceof Set || value instanceof Map ? [...value] : value instanceof Error ? String(value) : value";
+
 /** A function of an element that runs what the agent gave, and returns its result as JSON. */
 export const evaluator = (source: string): string =>
-  `async (element) => { const given = (${source.trim().replace(/;$/, "")}\n); return JSON.stringify(await (typeof given === "function" ? given(element) : given)); }`;
+  `async (element) => { const given = (${source.trim().replace(/;$/, "")}\n); return JSON.stringify(await (typeof given === "function" ? given(element) : given), ${READABLY}); }`;
 
 export const isEvaluator = (code: string): boolean => /^\(?async \(element\) => \{ const given/.test(code);
 

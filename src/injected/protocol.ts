@@ -111,6 +111,7 @@ export type FieldKind = "text" | "picker" | "toggle" | "select" | "choice" | "sl
 
 export interface FieldState {
   kind: FieldKind;
+  disabled: boolean;
   checked?: boolean;
   radio?: boolean;
   /** A text field with a list of suggestions. */
@@ -210,7 +211,7 @@ export interface PageApi {
   focusIfReady(id: number, secret: boolean): Promise<ReadyField | Obstacle | null>;
   paste(id: number, text: string): boolean;
   typedValue(id: number, wanted: string): TypedValue;
-  setValue(id: number, value: string): TypedValue | Obstacle;
+  setValue(id: number, value: string): Obstacle | null;
   selectOptions(id: number, values: string[]): Obstacle | null;
   isSelected(id: number, values: string[]): boolean;
   /** `first`: nothing has been done yet to open the list. */

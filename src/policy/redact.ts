@@ -5,7 +5,13 @@ const SECRET_KEY =
   /token|secret|passw|pwd|credential|signature|session|cookie|authoriz|api[-_]?key|access[-_]?key|card|(^|[-_.[])(key|sig|code|auth|jwt|otp|pin|sid|pass|pw|cv[vc]|csrf|xsrf)($|[-_.\]])/i;
 const JWT = /^eyJ[\w-]+\.[\w-]+\./;
 
-const isSecretKey = (key: string): boolean => SECRET_KEY.test(key.replace(/([a-z])([A-Z])/g, "$1_$2"));
+/** Words that look like those of a secret's key, and are not. */
+const HARMLESS = /discard|wildcard|(status|error|country|currency|language|postal|zip)[-_]code/gi;
+/** The value of `code` in an API's error. */
+const CONSTANT = /^"code"\s*:\s*"[A-Z]+(_[A-Z]+)+"$/;
+
+const isSecretKey = (key: string): boolean =>
+  SECRET_KEY.test(key.replace(/([a-z])([A-Z])/g, "$1_$2").replace(HARMLESS, "_"));
 
 const looksLikeToken = (value: string): boolean =>
   JWT.test(value) ||
@@ -26,7 +32,8 @@ export const redactUrlsIn = (text: string): string =>
 
 /** Redacts a form, multipart or JSON body by the names of its fields. */
 export function redactBody(body: string): string {
-  const hide = (match: string, lead: string, key: string): string => (isSecretKey(key) ? `${lead}"${HIDDEN}"` : match);
+  const hide = (match: string, lead: string, key: string): string =>
+    isSecretKey(key) && !CONSTANT.test(match) ? `${lead}"${HIDDEN}"` : match;
   if (/^[^\s{["]+$/.test(body)) return redactPairs(body);
   return body
     .replace(/("([^"\\]{1,100})"\s*:\s*)(?:"(?:[^"\\]|\\.)*"?|\d+)/g, hide)

@@ -29,6 +29,8 @@ export function headerOf(tab: Tab, { title, url }: Snapshot): string {
 export interface Presentation {
   budget?: number;
   page?: number;
+  /** The call had arguments that the next page needs too. */
+  custom?: boolean;
   /** Narrows the lines, and keeps the focus on those that stay. */
   filter?: (line: Line) => Line | undefined;
 }
@@ -37,7 +39,7 @@ export async function presentSnapshot(
   call: Call,
   tab: Tab,
   snapshot: Snapshot,
-  { budget = DEFAULT_BUDGET, page = 1, filter }: Presentation = {},
+  { budget = DEFAULT_BUDGET, page = 1, custom, filter }: Presentation = {},
 ): Promise<void> {
   const { answer, session } = call;
   const header = headerOf(tab, snapshot);
@@ -66,8 +68,9 @@ export async function presentSnapshot(
     answer.advice.push("The page has over a million elements, or nests over 5,000 deep. The rest was not read.");
   if (page < pageCount) {
     const first = page === 1 ? ", from what is in view" : "";
+    const next = custom ? `the same arguments and page=${page + 1}` : `page=${page + 1} or a target`;
     answer.advice.push(
-      `Page ${page} of ${pageCount}${first}. For more: browser_snapshot with page=${page + 1} or a target, or browser_find.`,
+      `Page ${page} of ${pageCount}${first}. For more: browser_snapshot with ${next}, or browser_find.`,
     );
   }
 }
@@ -197,7 +200,12 @@ export async function report(
     const checked = check?.();
     checked?.catch(ignore);
     const snapshot = await reading;
-    const shown = await presentChanges(call, tab, fresh ? undefined : tab.baseline, snapshot, !!withView);
+    const { baseline, glimpse } = tab;
+    const shown =
+      (await presentChanges(call, tab, fresh ? undefined : baseline, snapshot, !!withView)) ||
+      // The page may be back as it was, after the agent saw a part of it otherwise.
+      (!!glimpse && (await presentChanges(call, tab, glimpse, snapshot, false)));
+    tab.glimpse = undefined;
     tellChallenge(call, tab, snapshot);
     tab.baseline = snapshot;
     call.unchanged = !shown && !quiet;

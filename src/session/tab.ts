@@ -62,6 +62,8 @@ export class Tab {
   effects: Effects = new Effects([]);
   /** The whole page as of the last answer, which the next is compared with. */
   baseline: Snapshot | undefined;
+  /** A later reading, of which the agent saw only a part. */
+  glimpse: Snapshot | undefined;
   chooser: FileChooser | undefined;
   chooserReported = false;
   /** The last request for the main frame's document. */

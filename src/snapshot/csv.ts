@@ -16,7 +16,8 @@ export function csvField(text: string): string {
 function wordsInCell(part: Part): string {
   if (!isItem(part)) return part || "";
   if (/^(option|row|table|cell)$/.test(part.role)) return "";
-  if (/^(checkbox|radio|switch)$/.test(part.role)) return part.states?.includes("checked") ? "checked" : "";
+  if (/^(checkbox|radio|switch)$/.test(part.role))
+    return part.states?.includes("checked") ? (part.role === "radio" && part.name) || "checked" : "";
   return part.value ?? part.text ?? (/box$/.test(part.role) ? "" : (part.name ?? ""));
 }
 

@@ -1,16 +1,27 @@
 /** Searches and filters the lines of a snapshot. */
 import { runInNewContext } from "node:vm";
 import { PortholeError } from "../base/errors.ts";
-import { hasRef, isItem, type Line, roleOf, textOf } from "./line.ts";
+import { hasRef, isItem, type Line, leadOf, parentsOf, roleOf, textOf } from "./line.ts";
+import { splitLine } from "./split.ts";
 
 const REGEX_LIMIT_MS = 1_000;
+const LEAD_TOKENS = 30;
 const STRUCTURE = /^(img|row|listitem|cell|article|list|figure)$/;
 
-/** Where a snapshot breaks text into parts is arbitrary, so white space is ignored, and so is letter case. */
-const fold = (text: string): string => text.normalize("NFKC").replace(/\s+/g, "").replace(/[‘’]/g, "'").toLowerCase();
+/** Where a snapshot breaks text into parts is arbitrary, so white space is ignored except between two numbers. */
+const fold = (text: string): string =>
+  text
+    .normalize("NFKC")
+    .replace(/(?<=\d)\s+(?=\d)/g, "\0")
+    .replace(/\s+/g, "")
+    .replace(/[‘’]/g, "'")
+    .toLowerCase();
+
+/** The options of a closed `select` are in a snapshot, but not on the page. */
+const isShown = (line: Line): boolean => roleOf(line) !== "option" || hasRef(line);
 
 export const containsText = (lines: readonly Line[], text: string): boolean =>
-  fold(lines.map(textOf).join("")).includes(fold(text));
+  fold(lines.filter(isShown).map(textOf).join(" ")).includes(fold(text));
 
 export function findText(lines: readonly Line[], text: string): number[] {
   const wanted = fold(text);
@@ -19,7 +30,7 @@ export function findText(lines: readonly Line[], text: string): number[] {
   if (found.length > 0) return found;
   // The text may run over the end of a line.
   return folded.flatMap((each, index) => {
-    const at = (each + (folded[index + 1] ?? "")).indexOf(wanted);
+    const at = fold(`${each} ${folded[index + 1] ?? ""}`).indexOf(wanted);
     return at >= 0 && at < each.length ? [index, index + 1] : [];
   });
 }
@@ -41,10 +52,22 @@ export function findPattern(lines: readonly Line[], source: string): number[] {
   }
 }
 
-/** Only what can be acted on, under the landmarks and headings that place it. */
-export function interactiveOnly(line: Line): Line | undefined {
+function controlsIn(line: Line): Line | undefined {
   const controls = line.parts.filter((part) => isItem(part) && (!STRUCTURE.test(part.role) || part.states));
   if (controls.length === 0 || (!hasRef(line) && roleOf(line) !== "option")) return undefined;
   // A row's text tells its buttons apart.
   return roleOf(line) === "row" || roleOf(line) === "heading" ? line : { ...line, parts: controls };
+}
+
+/** Keeps what can be acted on, with the landmarks, headings and words that tell controls of one name apart. */
+export function controlsOnly(lines: readonly Line[]): (line: Line) => Line | undefined {
+  const counts = new Map<string, number>();
+  const names = lines.map((line) => (hasRef(line) ? textOf(line) : ""));
+  for (const name of names) counts.set(name, (counts.get(name) ?? 0) + 1);
+  const parents = parentsOf(lines);
+  const repeats = (name: string): boolean => name !== "" && counts.get(name) !== 1;
+  const leads = new Set(
+    names.flatMap((name, at) => (repeats(name) ? leadOf(at, lines, parents) : [])).map((at) => lines[at]),
+  );
+  return (line) => controlsIn(line) ?? (leads.has(line) ? splitLine(line, LEAD_TOKENS)[0] : undefined);
 }

@@ -5,12 +5,27 @@ import { plural } from "../base/plural.ts";
 import { ScriptFailed } from "../engine/driver.ts";
 import { act } from "../session/actions/act.ts";
 import { fieldOf } from "../session/actions/fields.ts";
-import { findTarget, refuseIfSignedIn, steadyTab } from "../session/targets.ts";
+import type { Call } from "../session/call.ts";
+import type { Target } from "../session/refs.ts";
+import { findTarget, obstacleError, refuseIfSignedIn, steadyTab } from "../session/targets.ts";
 import { uploadable } from "../session/uploads.ts";
 import { clip, inert, quote } from "../snapshot/quote.ts";
 import { defineTool, element, filename, MAX_TEXT_LENGTH, type Tool, target } from "./definition.ts";
 
 const MAX_RESULT_LENGTH = 20_000;
+
+async function checkFileField(call: Call, found: Target, fileCount: number): Promise<void> {
+  const { kind, disabled } = await fieldOf(call, found);
+  if (kind !== "file") {
+    throw new PortholeError(
+      "target",
+      `${found.label} is not a file field. Click it, and then give the files with no target.`,
+    );
+  }
+  if (disabled) throw obstacleError(call, found, { obstacle: "disabled" });
+  if (fileCount === 0 && !call.tab?.chooser)
+    throw new PortholeError("argument", "Give paths. No chooser is open to cancel.");
+}
 
 export const optionalTools: Tool[] = [
   defineTool({
@@ -62,12 +77,7 @@ export const optionalTools: Tool[] = [
       act(call, async (tab) => {
         const { uploadDirs } = call.session.settings;
         const found = given === undefined ? undefined : await findTarget(call, tab, given);
-        if (found && (await fieldOf(call, found)).kind !== "file") {
-          throw new PortholeError(
-            "target",
-            `${found.label} is not a file field. Click it, and then give the files with no target.`,
-          );
-        }
+        if (found) await checkFileField(call, found, paths.length);
         const folders =
           uploadDirs.length > 0 ? uploadDirs : await call.wait(call.options.roots?.() ?? Promise.resolve([]));
         const files = await Promise.all(paths.map((path) => uploadable(path, folders)));

@@ -146,6 +146,9 @@ test("credentials and tokens are redacted, and ordinary values are not", () => {
     redactUrl("https://u:p@a.test/x?q=tide&accessToken=1&author=kim#id_token=2"),
     "https://REDACTED@a.test/x?q=tide&accessToken=REDACTED&author=kim#id_token=REDACTED",
   );
+  const failure = '{"code":"BAD_EMAIL","statusCode":422,"discarded":3}';
+  assert.equal(redactBody(failure), failure);
+  assert.doesNotMatch(redactBody('{"code":"482913","giftcard":"77","status_code_token":"x"}'), /482913|77|"x"/);
   assert.equal(redactUrl(`https://a.test/?v=${"a1".repeat(20)}`), "https://a.test/?v=REDACTED");
   assert.equal(
     redactBody('{"user": "kim", "password": "a\\"b", "pin": 1234}'),

@@ -148,6 +148,11 @@ test("a mask may add marks to a value, but not move its decimals or drop its sig
     ["1250", "12.50", false],
     ["0.125", "0125", false],
     ["-5", "5", false],
+    ["5", "5.00", true],
+    ["500", "5.00", false],
+    ["ab-12", "AB 12", true],
+    ["C++", "C", false],
+    ["Passw0rd!", "Passw0rd", false],
   ]) {
     assert.equal(isReformatted(value, wanted), same, `${wanted}, ${value}`);
   }

@@ -34,7 +34,7 @@ export function watchConsole(
     emit(
       {
         level: "error",
-        text: `Uncaught ${describeException(details)}`,
+        text: `Uncaught ${details.exception?.preview ? show(details.exception) : describeException(details)}`,
         source: sourceOf(details.url, details.lineNumber),
       },
       details.executionContextId,

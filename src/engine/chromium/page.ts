@@ -1,6 +1,6 @@
 /** One tab: wires its targets up, and carries out what is done to the tab as a whole. */
 import { EventEmitter } from "node:events";
-import { ignore } from "../../base/errors.ts";
+import { ignore, PortholeError } from "../../base/errors.ts";
 import { screenFor } from "../../config/screen.ts";
 import type { Size } from "../../config/settings.ts";
 import {
@@ -276,6 +276,9 @@ export class ChromiumPage extends EventEmitter<PageEvents> implements Page {
 
   private chooserFor(session: CdpSession, backendNodeId: number, multiple: boolean): FileChooser {
     const choose = async (paths: string[]): Promise<void> => {
+      // Such a field would drop the files without a word.
+      if ((await session.send("DOM.describeNode", { backendNodeId })).node.attributes?.includes("webkitdirectory"))
+        throw new PortholeError("target", "This field takes a folder, and only files can be uploaded.");
       await session.send("DOM.setFileInputFiles", { backendNodeId, files: await this.host.stageUploads(paths) });
     };
     return { multiple, choose };

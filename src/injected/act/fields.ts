@@ -47,6 +47,7 @@ export function field(id: number): FieldState | Obstacle {
   const control = fieldBehind(element);
   return {
     kind: kindOf(control),
+    disabled: isDisabled(control),
     checked: checkedState(control) === "mixed" ? undefined : checkedState(control) === true,
     radio: roleOf(control).endsWith("radio"),
     combobox: roleOf(control) === "combobox",

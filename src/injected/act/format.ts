@@ -13,9 +13,23 @@ const isNegative = (text: string): boolean => /^\p{Sc}?\s?[-−]\s?\p{Sc}?\s?\d/
 const decimalsOf = (text: string): string | undefined =>
   /^[^.]*\.(\d\d?)\D*$|^[^,]*,(\d\d?)\D*$|^\D*0[.,](\d+)\D*$/.exec(text)?.slice(1).join("");
 
-export function isReformatted(value: string, wanted: string): boolean {
-  const [is, asked] = [essence(value), essence(wanted)];
-  const gainedCountryCode = /^\d{7,}$/.test(asked) && value.startsWith("+") && is.endsWith(asked);
+const withoutZeroDecimals = (text: string): string =>
+  decimalsOf(text) ? text.replace(/[.,]0+(?=\D*$)|(?<=[.,]\d)0(?=\D*$)/, "") : text;
+
+/** Marks only set a number's digits apart. Among letters they are a part of the text, as in "C++". */
+function keepsMarks(value: string, wanted: string): boolean {
+  const idle = /\p{L}/u.test(wanted) ? /[\p{L}\p{N}\s-]/gu : /[\p{N}\p{Sc}\s().,/+:'%-]/gu;
+  const kept = new Set(value);
+  return [...wanted.replace(idle, "")].every((mark) => kept.has(mark));
+}
+
+function isSameText(value: string, wanted: string): boolean {
   const sameAmount = isNegative(value) === isNegative(wanted) && decimalsOf(value) === decimalsOf(wanted);
-  return gainedCountryCode || (asked !== "" && is === asked && sameAmount);
+  return essence(wanted) !== "" && essence(value) === essence(wanted) && sameAmount && keepsMarks(value, wanted);
+}
+
+export function isReformatted(value: string, wanted: string): boolean {
+  const asked = essence(wanted);
+  const gainedCountryCode = /^\d{7,}$/.test(asked) && value.startsWith("+") && essence(value).endsWith(asked);
+  return gainedCountryCode || isSameText(withoutZeroDecimals(value), withoutZeroDecimals(wanted));
 }

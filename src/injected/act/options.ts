@@ -41,6 +41,8 @@ export function selectOptions(id: number, values: string[]): Obstacle | null {
   if (wanted.includes(undefined)) return noOption(choices);
   if (wanted.some((option) => option && isDisabled(option))) return { obstacle: "disabled" };
   select.focus({ preventScroll: true });
+  // As with a person's choice, the page hears nothing unless it is a new one.
+  if ([...select.options].every((option) => option.selected === wanted.includes(option))) return null;
   for (const option of select.options) option.selected = wanted.includes(option);
   announceChange(select);
   return null;

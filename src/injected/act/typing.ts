@@ -7,7 +7,7 @@ import { Namer } from "../read/names.ts";
 import { isRelay } from "../read/relay.ts";
 import { isEditingHost, roleOf } from "../read/roles.ts";
 import { codeBoxes, isSecret, markSecret } from "../read/secrets.ts";
-import { PICKER_FORMATS, rawValue } from "../read/states.ts";
+import { PICKER_FORMATS } from "../read/states.ts";
 import { announceChange, fieldBehind, isTextControl, usableField } from "./fields.ts";
 import { isReformatted } from "./format.ts";
 
@@ -92,6 +92,11 @@ export function paste(id: number, text: string): boolean {
   return event.defaultPrevented || (!passed && isRelay(field));
 }
 
+function pickerValue({ type }: HTMLInputElement, given: string): string {
+  const value = given.trim();
+  return type === "datetime-local" ? value.replace(" ", "T") : type === "color" ? value.toLowerCase() : value;
+}
+
 const showsBeside = (field: Element, text: string): boolean =>
   text !== "" && [...lineage(field)].slice(1, 3).some((each) => (each as HTMLElement).innerText?.includes(text));
 
@@ -100,6 +105,8 @@ export function typedValue(id: number, wanted: string): TypedValue {
   const replaced = peek(id);
   const field = typing?.field.isConnected ? typing.field : replaced && fieldBehind(replaced);
   if (!field || !typing || isRelay(field)) return { verdict: "unknown" };
+  if (field instanceof HTMLInputElement && field.type in PICKER_FORMATS)
+    return judge(field, field.value, pickerValue(field, wanted), typing.before);
   const judged = judge(field, contentOf(field), wanted, typing.before);
   // A field for tags turns its text into one when it loses the focus.
   if (judged.verdict === "rejected" && activeElement() !== field && showsBeside(field, wanted))
@@ -109,12 +116,12 @@ export function typedValue(id: number, wanted: string): TypedValue {
 }
 
 /** Sets a date, time, colour or range input, whose pickers lie outside the page. */
-export function setValue(id: number, given: string): TypedValue | Obstacle {
+export function setValue(id: number, given: string): Obstacle | null {
   const control = usableField(id);
   if (!(control instanceof HTMLInputElement))
     return control instanceof Element ? { obstacle: "not-editable" } : control;
   const { type } = control;
-  const value = type === "datetime-local" ? given.trim().replace(" ", "T") : given.trim();
+  const value = pickerValue(control, given);
   const probe = Object.assign(document.createElement("input"), { type, value });
   const parses =
     type === "color"
@@ -123,9 +130,9 @@ export function setValue(id: number, given: string): TypedValue | Obstacle {
         ? /^-?\d*\.?\d+$/.test(value)
         : probe.value !== "" || value === "";
   if (!parses) return { obstacle: "bad-value", format: PICKER_FORMATS[type] };
-  const before = control.value;
+  typed.set(id, { field: control, before: control.value });
   control.focus({ preventScroll: true });
   control.value = value;
   announceChange(control);
-  return judge(control, rawValue(control, roleOf(control)), type === "color" ? value.toLowerCase() : value, before);
+  return null;
 }

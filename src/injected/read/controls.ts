@@ -27,6 +27,7 @@ export function writeLabel(pen: Pen, label: HTMLLabelElement): "naming" | "besid
     pen.out.line([pen.item(control, role, namer.nameOf(control, role))], label);
   }
   if (!CONTROLS.has(role) || attr(control, "aria-hidden") === "true" || onlyCarriesValue(control)) return "beside";
+  if (pen.options.flatRows && role === "checkbox") return "beside";
   const renamed = attr(control, "aria-label") || attr(control, "aria-labelledby");
   return !renamed || compact(namer.nameOf(control, role)).includes(compact(label.textContent ?? ""))
     ? "naming"
@@ -64,7 +65,8 @@ export function writeControl(pen: Pen, visit: Visit): void {
   if (inside.some(isActionable)) {
     inside = inside.filter((line) => isActionable(line) || !isTold(line));
   } else {
-    const text = inside.every(isTold) ? "" : squash(textOf(inside));
+    // A saved table has the words that show, whatever the name.
+    const text = !pen.options.flatRows && inside.every(isTold) ? "" : squash(textOf(inside));
     if (text) item[role === "combobox" ? "value" : "text"] = text;
     inside = [];
   }

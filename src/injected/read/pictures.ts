@@ -7,7 +7,9 @@ export function pictures(): Picture[] {
   return (queryDeep("img") as HTMLImageElement[]).flatMap((image) => {
     const { width, height } = rectOf(image);
     const url = image.currentSrc || image.src;
-    if (!url || !image.checkVisibility({ visibilityProperty: true }) || (width <= 1 && height <= 1)) return [];
+    // A lazy image may have no size until it is scrolled to.
+    const speck = width <= 1 && height <= 1 && (image.complete || image.loading !== "lazy");
+    if (!url || !image.checkVisibility({ visibilityProperty: true }) || speck) return [];
     return {
       id: idFor(image),
       url: url.startsWith("data:") ? `${url.slice(0, url.search(/[;,]/))},…` : url,

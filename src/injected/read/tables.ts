@@ -12,6 +12,7 @@ const MAX_SPAN = 100;
 function span(cell: Element, axis: "col" | "row"): number {
   const stated = attr(cell, `${axis}span`) ?? attr(cell, `aria-${axis}span`);
   if (stated === null) return 1;
+  if (stated === "0" && axis === "row") return Number.MAX_SAFE_INTEGER;
   return Math.min(Math.max(Number.parseInt(stated, 10) || 1, 1), axis === "col" ? MAX_SPAN : Number.MAX_SAFE_INTEGER);
 }
 
@@ -27,10 +28,17 @@ class Grid {
   /** For each column, how many more rows a cell from above covers. */
   private readonly covered: number[] = [];
   private cells: Line[][] = [];
+  private group: Element | null = null;
   /** Rows depend on one another, so none can be read alone. */
   hasRowSpans = false;
 
   constructor(readonly layout: boolean) {}
+
+  /** A span ends with its group of rows. */
+  beginRow({ parentElement }: Element): void {
+    if (parentElement !== this.group && parentElement instanceof HTMLTableSectionElement) this.covered.length = 0;
+    this.group = parentElement;
+  }
 
   /** Places a cell in the current row. Columns that it spans, or that are covered from above, stay empty. */
   add(cell: Element, lines: Line[]): void {
@@ -97,6 +105,7 @@ export class TableWriter {
     const { grid: outer } = this;
     this.grid = grid;
     this.inRow = true;
+    grid.beginRow(element);
     const loose = out.capture(visit.content);
     this.inRow = false;
     this.grid = outer;

@@ -1,6 +1,6 @@
 /** Sets any kind of field to a value, the way a person would. */
 import { ignore, PortholeError } from "../../base/errors.ts";
-import type { FieldState, ObstacleKind } from "../../injected/protocol.ts";
+import type { FieldState, Obstacle, ObstacleKind, TypedValue } from "../../injected/protocol.ts";
 import { type Call, DialogOpened } from "../call.ts";
 import type { Check } from "../present.ts";
 import type { Target } from "../refs.ts";
@@ -10,7 +10,7 @@ import { ask, cleared, isObstacle, isStale, obstacleError } from "../targets.ts"
 import { parseKey } from "./keys.ts";
 import { chooseInList } from "./lists.ts";
 import { aimAt, click } from "./pointer.ts";
-import { entryFor, focusIfReady, tellValue, typeInto } from "./typing.ts";
+import { entryFor, focusIfReady, tellValue, typeInto, valueIn } from "./typing.ts";
 
 const MAX_SLIDER_STEPS = 1_000;
 
@@ -28,6 +28,14 @@ export const fieldOf = async (call: Call, target: Target): Promise<FieldState> =
 const unfit = (call: Call, target: Target, obstacle: ObstacleKind): PortholeError =>
   obstacleError(call, target, { obstacle });
 
+/** Whether a box is still there, and in another state. */
+async function isNot(call: Call, target: Target, checked: boolean): Promise<boolean> {
+  const now = isGone(target) ? undefined : await ask(call, target, "field", target.id);
+  return !!now && !isObstacle(now) && now.checked !== checked;
+}
+
+const radioAdvice = ({ label }: Target): string => `${label} is a radio button. Check another of its group instead.`;
+
 export async function setChecked(call: Call, tab: Tab, target: Target, checked: boolean): Promise<Check> {
   const field = await fieldOf(call, target);
   const word = checked ? "checked" : "unchecked";
@@ -36,25 +44,31 @@ export async function setChecked(call: Call, tab: Tab, target: Target, checked: 
     call.answer.notes.push(`${target.label} was already ${word}.`);
     return noCheck;
   }
-  if (field.radio && !checked)
-    throw new PortholeError("target", `${target.label} is a radio button. Check another of its group instead.`);
-  const isWrong = async (): Promise<boolean> => {
-    const now = isGone(target) ? undefined : await ask(call, target, "field", target.id);
-    return !!now && !isObstacle(now) && now.checked !== checked;
-  };
+  if (field.radio && !checked) throw new PortholeError("target", radioAdvice(target));
   await click(call, tab, target);
   // A box in the mixed state takes two clicks to reach one of the others.
-  if (field.checked === undefined && (await isWrong())) await click(call, tab, target);
+  if (field.checked === undefined && (await isNot(call, target, checked))) await click(call, tab, target);
   return async () =>
-    (await isWrong()) ? failing(`${target.label} was clicked, but the page did not leave it ${word}.`) : ignore;
+    (await isNot(call, target, checked))
+      ? failing(`${target.label} was clicked, but the page did not leave it ${word}.`)
+      : ignore;
+}
+
+/** The page's listeners run within the call, and may open a dialog before it answers. */
+async function setByScript(call: Call, target: Target, set: () => Promise<Obstacle | null>): Promise<void> {
+  await aimAt(call, target, false);
+  const { acted } = call;
+  call.acted = true;
+  const obstacle = await set();
+  if (!obstacle) return;
+  call.acted = acted;
+  throw obstacleError(call, target, obstacle);
 }
 
 export async function select(call: Call, tab: Tab, target: Target, values: string[]): Promise<Check> {
   const { kind, combobox } = await fieldOf(call, target);
   if (kind === "select") {
-    await aimAt(call, target, false);
-    cleared(call, target, await ask(call, target, "selectOptions", target.id, values));
-    call.acted = true;
+    await setByScript(call, target, () => ask(call, target, "selectOptions", target.id, values));
     return async () => {
       if (isGone(target) || (await ask(call, target, "isSelected", target.id, values))) return ignore;
       return failing(`The page changed the choice in ${target.label} again.`);
@@ -112,19 +126,18 @@ export async function setText(
   if (kind === "file")
     throw new PortholeError("target", `${target.label} is a file field. Click it to open its chooser.`);
   if (kind !== "text" && kind !== "picker") throw unfit(call, target, "not-editable");
-  if (kind === "picker") await aimAt(call, target, false);
-  const picked =
-    kind === "picker" ? cleared(call, target, await ask(call, target, "setValue", target.id, text)) : undefined;
-  const { value, recheck } = picked
-    ? { value: picked, recheck: async () => picked }
-    : await typeInto(call, tab, target, entry, slowly, focused).catch((error) => {
-        const unsent = submit ? ", and Enter was not pressed" : "";
-        if (error instanceof DialogOpened)
-          call.answer.notes.push(`A dialog cut the typing short${unsent}. Check the field afterwards.`);
-        throw error;
-      });
-  call.acted = true;
-  if (!submit) return () => recheck().then((now) => () => tellValue(call, target, now));
+  const read = (): Promise<TypedValue> => valueIn(call, tab, target, entry);
+  const entered =
+    kind === "picker"
+      ? setByScript(call, target, () => ask(call, target, "setValue", target.id, text)).then(read)
+      : typeInto(call, tab, target, entry, slowly, focused);
+  const value = await entered.catch((error) => {
+    const unsent = submit ? ", and Enter was not pressed" : "";
+    if (error instanceof DialogOpened)
+      call.answer.notes.push(`A dialog cut the typing short${unsent}. Check the field afterwards.`);
+    throw error;
+  });
+  if (!submit) return () => read().then((now) => () => tellValue(call, target, now));
   tellValue(call, target, value);
   if (value.verdict === "changed")
     throw new PortholeError("target", "So Enter was not pressed. To submit it as it is, use browser_press_key.");
@@ -142,7 +155,10 @@ export async function fill(call: Call, tab: Tab, target: Target, value: string):
   }
   if (kind !== "toggle") return setText(call, tab, target, value);
   const on = /^(true|on|yes|checked|1)$/i.test(value);
-  if (on || /^(false|off|no|unchecked|0)$/i.test(value)) return setChecked(call, tab, target, on);
+  const off = /^(false|off|no|unchecked|0)$/i.test(value);
+  // Another field of the form may be the one to check in its place.
+  if (off && radio) return async () => ((await isNot(call, target, false)) ? failing(radioAdvice(target)) : ignore);
+  if (on || off) return setChecked(call, tab, target, on);
   throw new PortholeError(
     "argument",
     `${target.label} is a ${radio ? "radio button" : "checkbox"}. Its value is "true" or "false".`,

@@ -1,6 +1,6 @@
 /** Searches a page, and shows each match with what it takes to understand and use it. */
 import { plural } from "../../base/plural.ts";
-import { contextOf, hasRef, type Line, parentsOf, roleOf } from "../../snapshot/line.ts";
+import { contextOf, hasRef, type Line, leadOf, parentsOf, roleOf } from "../../snapshot/line.ts";
 import { renderSelection } from "../../snapshot/render.ts";
 import { splitLine } from "../../snapshot/split.ts";
 import { costOf } from "../../snapshot/tokens.ts";
@@ -73,7 +73,11 @@ async function show(call: Call, read: Snapshot, search: Search, limit: number): 
     const following = leads
       ? [1, 2, 3].map((step) => index + step).filter((each) => parents[each] === parents[index])
       : [];
-    for (const each of [...contextOf(index, read.lines, parents).slice(-3), ...following]
+    for (const each of [
+      ...contextOf(index, read.lines, parents).slice(-3),
+      ...(matches.length > 1 ? leadOf(index, read.lines, parents) : []),
+      ...following,
+    ]
       .filter((each) => !chosen.has(each))
       .concat(index)) {
       lines[each] = each === index ? (pins.get(match) ?? excerpt(match, search)) : excerpt(read.lines[each] as Line);
@@ -94,5 +98,8 @@ async function show(call: Call, read: Snapshot, search: Search, limit: number): 
 
 export function find(call: Call, search: Search, limit: number): Promise<void> {
   const tab = currentTab(call);
-  return readNow(call, tab, async () => show(call, await readTab(call, tab, { thorough: true }), search, limit));
+  return readNow(call, tab, async () => {
+    tab.glimpse = await readTab(call, tab, { thorough: true });
+    await show(call, tab.glimpse, search, limit);
+  });
 }

@@ -80,7 +80,8 @@ export function parseKey(chord: string): Key {
       "Unknown key. Give one key, such as Enter, Tab, ArrowDown, a or Control+a. For text, use browser_type.",
     );
   }
-  const held = [...new Set(modifiers as Modifier[])];
+  const shifted = modifiers.length === 0 && CHARACTERS.get(last)?.shifted;
+  const held = [...new Set(shifted ? ["Shift" as const] : (modifiers as Modifier[]))];
   const shortcut = held.some((each) => each !== "Shift");
   const twin = [...CHARACTERS.values()].find(
     (each) => each.code === layout.code && !!each.shifted === held.includes("Shift"),

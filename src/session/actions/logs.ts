@@ -28,23 +28,30 @@ function logsOf({ session }: Call): Logs {
   return tabs.current.logs;
 }
 
+/** A line, and the words that it was cut and quoted from. */
+type Listed = [line: string, whole: string];
+
 /** Shows the newest lines that fit. */
 function list(
   call: Call,
-  lines: string[],
+  lines: Listed[],
   filter: string | undefined,
   kind: string,
   entries: readonly Logged<unknown>[],
 ): void {
   const { answer, session } = call;
-  const matching = lines.map(session.mask).filter((line) => line.toLowerCase().includes(filter?.toLowerCase() ?? ""));
+  const wanted = filter?.toLowerCase() ?? "";
+  const matching = lines
+    .map((texts) => texts.map(session.mask) as Listed)
+    .flatMap((texts) => (texts.some((text) => text.toLowerCase().includes(wanted)) ? texts[0] : []));
   let left = BUDGET;
   const start = matching.findLastIndex((line) => {
     left -= estimateTokens(line);
     return left < 0;
   });
   answer.quote(matching.slice(start + 1));
-  if (matching.length === 0) answer.notes.push(`No ${kind}.`);
+  if (matching.length === 0)
+    answer.notes.push(`No ${kind}${lines.length > 0 ? ` match the filter, of ${lines.length}` : ""}.`);
   if (start >= 0) answer.advice.push(`${start + 1} earlier ${kind} are left out. Narrow them down with filter.`);
   if ((entries[0]?.index ?? 1) > 1) answer.advice.push(`Only the last ${MAX_ENTRIES} ${kind} are kept.`);
 }
@@ -63,7 +70,7 @@ export function consoleMessages(
   logs.newErrors = 0;
   list(
     call,
-    wanted.map(({ entry }) => messageLine(entry)),
+    wanted.map(({ entry }) => [messageLine(entry), redactUrlsIn(entry.text)]),
     filter,
     "console messages",
     logs.messages,
@@ -131,7 +138,10 @@ export async function networkRequests(call: Call, query: Query & { index?: numbe
   );
   list(
     call,
-    [...wanted.map((each) => requestLine(call, each)), ...new Set(unseen.map(refusalLine))],
+    [
+      ...wanted.map((each): Listed => [requestLine(call, each), redactUrl(call.session.mask(each.entry.url))]),
+      ...[...new Set(unseen.map(refusalLine))].map((line): Listed => [line, ""]),
+    ],
     query.filter,
     "requests",
     logs.requests,

@@ -5,7 +5,7 @@ import { tableRows, toCsv } from "../../snapshot/csv.ts";
 import { itemsOf, type Line, roleOf } from "../../snapshot/line.ts";
 import { labelled } from "../../snapshot/quote.ts";
 import { renderLine } from "../../snapshot/render.ts";
-import { interactiveOnly } from "../../snapshot/search.ts";
+import { controlsOnly } from "../../snapshot/search.ts";
 import { type Call, stillLoading } from "../call.ts";
 import { headerOf, presentSnapshot, whenSettled } from "../present.ts";
 import { readTab, type Snapshot } from "../reader.ts";
@@ -59,18 +59,19 @@ export async function snapshot(
   const { output, refs, masks } = call.session;
   if (filename !== undefined) output.pathOf(filename);
   const flatRows = /\.csv$/i.test(filename ?? "");
-  const filter =
-    interactive || depth !== undefined
-      ? (line: Line): Line | undefined =>
-          line.depth >= (depth ?? Infinity) ? undefined : interactive ? interactiveOnly(line) : line
-      : undefined;
+  const narrows = interactive || depth !== undefined;
   await readNow(call, tab, async () => {
     const scope = target === undefined ? undefined : await findTarget(call, tab, target);
     if (scope) cleared(call, scope, await ask(call, scope, "field", scope.id));
     const read = await readTab(call, tab, { scope, urls, flatRows, thorough: true });
+    const kept = interactive ? controlsOnly(read.lines) : (line: Line): Line => line;
+    const filter = narrows ? (line: Line) => (line.depth < (depth ?? Infinity) ? kept(line) : undefined) : undefined;
     if (filename === undefined) {
-      await presentSnapshot(call, tab, read, { budget: maxTokens, page, filter });
-      if (!scope && !urls && !filter) tab.baseline = read;
+      const custom = !!scope || urls || narrows || maxTokens !== undefined;
+      await presentSnapshot(call, tab, read, { budget: maxTokens, page, custom, filter });
+      if (scope || urls) return;
+      tab.glimpse = narrows ? read : undefined;
+      if (!narrows) tab.baseline = read;
     } else if (flatRows) {
       await saveTable(call, read, filename);
     } else {

@@ -115,10 +115,10 @@ async function enter(
   return keyed;
 }
 
-export interface Typed {
-  value: TypedValue;
-  /** Reads the field again, for pages that change it a moment later. */
-  recheck(): Promise<TypedValue>;
+/** Reads what a field has made of the text. Pages may change it a moment later. */
+export async function valueIn(call: Call, tab: Tab, target: Target, { text }: Entry): Promise<TypedValue> {
+  const asked = !isStale(target) && tab.unlessLeaving(target.frame.call("typedValue", target.id, text), target.frame);
+  return (asked && (await call.step(asked))) || { verdict: "unknown" };
 }
 
 export async function typeInto(
@@ -128,26 +128,15 @@ export async function typeInto(
   entry: Entry,
   slowly: boolean,
   focused?: Focused,
-): Promise<Typed> {
+): Promise<TypedValue> {
   const { text } = entry;
-  const recheck = async (): Promise<TypedValue> => {
-    const asked = !isStale(target) && tab.unlessLeaving(target.frame.call("typedValue", target.id, text), target.frame);
-    return (asked && (await call.step(asked))) || { verdict: "unknown" };
-  };
   const point = !focused && (await aimAt(call, target, false));
   if (point && call.session.settings.humanize) await call.step(tab.input.move(point));
   const careful = await enter(call, tab, target, entry, slowly ? "slowly" : "usual", focused);
-  let value = await recheck();
-  if (
-    !careful &&
-    text &&
-    text.length <= MAX_KEYED_LENGTH &&
-    (value.verdict === "rejected" || value.verdict === "changed")
-  ) {
-    await enter(call, tab, target, entry, "again");
-    value = await recheck();
-  }
-  return { value, recheck };
+  const value = await valueIn(call, tab, target, entry);
+  if (careful || !text || text.length > MAX_KEYED_LENGTH || !/^(rejected|changed)$/.test(value.verdict)) return value;
+  await enter(call, tab, target, entry, "again");
+  return valueIn(call, tab, target, entry);
 }
 
 /** Fails if the field refused the text, and says so if it holds something else. */
