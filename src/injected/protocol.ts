@@ -116,6 +116,8 @@ export interface FieldState {
   radio?: boolean;
   /** A text field with a list of suggestions. */
   combobox?: boolean;
+  /** It is for a search, which choosing a suggestion would start. */
+  searches: boolean;
 }
 
 /** A field that has the focus, with its content selected. */

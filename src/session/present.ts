@@ -7,6 +7,7 @@ import { diffLines } from "../snapshot/diff.ts";
 import type { Line, RefOf } from "../snapshot/line.ts";
 import { bare, clip, quote } from "../snapshot/quote.ts";
 import { renderLine, renderSelection } from "../snapshot/render.ts";
+import { containsText } from "../snapshot/search.ts";
 import { splitLine } from "../snapshot/split.ts";
 import { estimateTokens, fits } from "../snapshot/tokens.ts";
 import type { Call } from "./call.ts";
@@ -127,7 +128,9 @@ async function presentChanges(
     if (changed.length > 0) answer.quote(["changed:", ...excerpt(changed, call.session.refs.refOf)]);
     if (difference.removed.length > 0) answer.quote(["removed:", ...removedLines(difference.removed)]);
   }
-  answer.quote(after.fleeting.map((text) => `appeared and went: ${quote(text)}`));
+  // A result that was drawn twice has not gone.
+  const gone = after.fleeting.filter((text) => !containsText(difference?.changed ?? after.lines, text));
+  answer.quote(gone.map((text) => `appeared and went: ${quote(text)}`));
   return answer.pageLines.length > lengthBefore;
 }
 

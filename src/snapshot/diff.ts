@@ -1,6 +1,6 @@
 /** Finds the lines that changed between two readings of a page. */
 import { diffArrays } from "diff";
-import { hasRef, itemsOf, type Line, textOf } from "./line.ts";
+import { hasRef, itemsOf, type Line, roleOf, textOf } from "./line.ts";
 
 export interface Difference {
   /** New and changed lines, in order. */
@@ -70,8 +70,7 @@ export function diffLines(before: readonly Line[], after: readonly Line[]): Diff
     if (at >= 0) arrived.splice(at, 1);
     return at >= 0;
   };
-  const addLead = (): void => {
-    const lead = leadAt(after, is);
+  const addLead = (lead = leadAt(after, is)): void => {
     if (lead && !changed.includes(lead)) changed.push(lead);
   };
   edits.forEach((edit, at) => {
@@ -79,7 +78,9 @@ export function diffLines(before: readonly Line[], after: readonly Line[]): Diff
     if (edit.added) {
       // A bare number, one of many alike, or a line that only moved, means little without one before it.
       const vague = !hasRef(first) && (!/\p{L}/u.test(textOf(first)) || hasTwin(after, is));
-      if (vague || gone.has(keyOf(first))) addLead();
+      // The options of a `select` follow its own line.
+      if (roleOf(first) === "option" && !hasRef(first)) addLead(after[is - 1]);
+      else if (vague || gone.has(keyOf(first))) addLead();
       changed.push(...edit.value);
     } else if (edit.removed) {
       if (!hasRef(first) && hasTwin(before, was)) addLead();

@@ -127,3 +127,21 @@ test("an upload fails where a person's would", async () => {
   has(await b.fails("file_upload", { target: "#off", paths: ["note.txt"] }), "disabled");
   has(await b.fails("file_upload", { target: "#on" }), "No chooser is open");
 });
+
+test("highlighted code keeps its lines and its indentation", async () => {
+  const page = await b.open(`<pre onclick=";"><i>a:</i>\n<i>  </i><i>b: 1</i>\n<i>c: 2</i></pre>
+    <pre><div>if x:</div><div><i>    </i>y()</div></pre><p>   Plain</p>`);
+  has(page, String.raw`"a:\n  b: 1\nc: 2"`, '"    y()"', '"Plain"');
+});
+
+test("a result that is drawn twice is not said to have gone", async () => {
+  await b.open(`<div id=box></div><div id=more></div><button onclick="const draw = () => box.innerHTML = '<p>Result 42</p>';
+    draw(); for (let n = 0; n < 25; n++) more.append(document.createElement('i')); setTimeout(draw, 50)">Run</button>`);
+  lacks(await b.click("button"), "appeared and went");
+});
+
+test("options that change come with their list", async () => {
+  await b.open(`<select id=from size=4 aria-label=Free><option>One<option>Two</select>
+    <button onclick="to.append(from.options[0])">Take</button><select id=to size=4 aria-label=Taken></select>`);
+  assert.match(await b.click("button"), /"Free".*"Two".*"Taken".*"One"/s);
+});

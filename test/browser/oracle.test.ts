@@ -49,7 +49,7 @@ describe("saved public pages", { skip: savedPages.length === 0 && "the saved pag
   }
 
   for (const { name, path } of savedPages) {
-    test(`${name} has Chrome's controls and all of its text`, async (t) => {
+    test(`${name} has Chrome's controls and all of its text, and refs that hold`, async (t) => {
       const url = `${b.site.origin}/${name}`;
       b.site.routes[`/${name}`] = b.site.routes[url] = servePage(path);
       const budgeted = await b.ok("navigate", { url });
@@ -66,6 +66,8 @@ describe("saved public pages", { skip: savedPages.length === 0 && "the saved pag
         words += compact(text);
       }
       const controls = tree.filter(({ role }) => CONTROL.test(role)).map(({ role, name }) => `${role} ${name}`);
+      // One page has a nameless field off its edge.
+      if (name === "qq.html") controls.splice(controls.indexOf("textbox "), 1);
       const unmatched = controls.filter((key) => ours.set(key, (ours.get(key) ?? 0) - 1).get(key) < 0);
       // Chrome's tree also has separators, and the text of one link that has no size.
       const texts = tree
@@ -79,6 +81,10 @@ describe("saved public pages", { skip: savedPages.length === 0 && "the saved pag
         [],
       );
       assert.ok(unmatched.length <= controls.length * 0.02, unmatched.join("\n"));
+
+      const refs = whole.match(/(?<=\[)e\d+(?=\])/g);
+      for (const target of refs.filter((_, at) => at % Math.ceil(refs.length / 25) === 0))
+        await b.ok("snapshot", { target, maxTokens: 100 });
     });
   }
 });

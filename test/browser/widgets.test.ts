@@ -189,3 +189,45 @@ test("columns of text that are placed one line at a time keep their order", asyn
   const page = await b.open(`<div>${line("one", 0, 0)}${line("two", 0, 20)}${line("three", 300, 0)}</div>`);
   assert.match(page, /one.*two.*three/s);
 });
+
+test("a card that holds a button is clicked by its ref", async () => {
+  const card = (name) =>
+    `<div style="cursor:pointer" onclick="say('opened ${name}')"><p>${name}</p><button>Star</button></div>`;
+  const page = await b.open(`<div>${card("Alpha")}${card("Beta")}</div>${OUT}`);
+  has(await b.click(refIn(page, "clickable")), "opened Alpha");
+});
+
+test("a form tells of every field that failed, also where it stops", async () => {
+  await b.open(
+    `<input id=a onblur="value = ''"><input id=c type=checkbox onclick="return false"><input id=d disabled>`,
+  );
+  has(
+    await fill("fails", { a: "1", c: "true", d: "2" }),
+    "did not take the value",
+    "did not leave it checked",
+    "disabled",
+  );
+});
+
+test("a form chooses the option that it types into a list, but not a search's suggestion", async () => {
+  await b.open(`${OUT}<input id=city role=combobox aria-controls=menu oninput="menu.hidden = false">
+    <input id=query type=search role=combobox aria-controls=menu oninput="menu.hidden = false">
+    <div id=menu hidden onclick="say('chose it'); hidden = true">${options("Rome")}</div>`);
+  lacks(await fill("ok", { query: "Rome" }), "chose it");
+  has(await fill("ok", { city: "Rome" }), "chose it");
+});
+
+test("a slider whose field is clipped to a dot is set", async () => {
+  await b.open(`<div style="position:relative;width:12px;height:12px">
+    <div style="position:absolute;width:1px;height:1px;overflow:hidden;clip-path:inset(50%)"><input type=range></div></div>`);
+  has(await b.type("input", "35"), 'value="35"');
+});
+
+test("a menu that is only an icon is listed, a wrapped button once, and a trap for robots not at all", async () => {
+  const page = await b.open(`<div role=menu tabindex=0 aria-label=Create style="width:20px;height:20px"></div>
+    <b aria-label=Save onclick=";"><button>Save</button></b>
+    <span style="position:absolute;top:-2000px"><input aria-label=Trap></span>
+    <div aria-hidden=true style="position:absolute;width:1px;height:1px;overflow:hidden"><input aria-label=Trap></div>`);
+  has(page, 'menu "Create"', 'button "Save"');
+  lacks(page, "clickable", "Trap");
+});

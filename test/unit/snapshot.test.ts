@@ -149,6 +149,7 @@ test("a mask may add marks to a value, but not move its decimals or drop its sig
     ["0.125", "0125", false],
     ["-5", "5", false],
     ["5", "5.00", true],
+    ["3", "03", true],
     ["500", "5.00", false],
     ["ab-12", "AB 12", true],
     ["C++", "C", false],

@@ -51,6 +51,7 @@ export function field(id: number): FieldState | Obstacle {
     checked: checkedState(control) === "mixed" ? undefined : checkedState(control) === true,
     radio: roleOf(control).endsWith("radio"),
     combobox: roleOf(control) === "combobox",
+    searches: closest(control, (each) => matches(each, "[type=search],search,[role=search]")) !== null,
   };
 }
 

@@ -31,5 +31,6 @@ function isSameText(value: string, wanted: string): boolean {
 export function isReformatted(value: string, wanted: string): boolean {
   const asked = essence(wanted);
   const gainedCountryCode = /^\d{7,}$/.test(asked) && value.startsWith("+") && essence(value).endsWith(asked);
-  return gainedCountryCode || isSameText(withoutZeroDecimals(value), withoutZeroDecimals(wanted));
+  const padded = /^\d$/.test(wanted) && value === `0${wanted}`;
+  return gainedCountryCode || padded || isSameText(withoutZeroDecimals(value), withoutZeroDecimals(wanted));
 }

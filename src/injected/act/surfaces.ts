@@ -12,6 +12,13 @@ export const isShown = (element: Element): boolean =>
   boxesOf(element).length > 0 &&
   (element.checkVisibility() || tagOf(element) === "area" || getComputedStyle(element).display === "contents");
 
+/** The element, or for a field the box around it, if that is too small to be seen. */
+function speckOf(element: Element): Element | undefined {
+  const clipper = element instanceof HTMLInputElement ? parentOf(element) : null;
+  const boxes = clipper && getComputedStyle(clipper).overflow === "hidden" ? [clipper, element] : [element];
+  return boxes.find((each) => Math.min(rectOf(each).width, rectOf(each).height) <= 1);
+}
+
 /** The element, and what a person would press in its place: the labels of a restyled field. */
 export function surfacesOf(element: Element): Element[] {
   if (isRelay(element)) {
@@ -19,11 +26,12 @@ export function surfacesOf(element: Element): Element[] {
     if (editor && editor !== document.body && element.checkVisibility()) return [editor].filter(isShown);
   }
   const labels = element instanceof HTMLInputElement ? [...(element.labels ?? [])] : [];
-  const { width, height } = rectOf(element);
-  // A label only gives a list the focus. The box around its field opens it.
-  const around = roleOf(element) === "combobox" && element.checkVisibility() ? parentOf(element) : null;
+  const speck = speckOf(element);
+  const around = speck && element.checkVisibility() ? parentOf(speck) : null;
   const widget = around && rectOf(around).height <= MAX_WIDGET_PX ? [around] : [];
-  const surfaces = width <= 1 || height <= 1 ? [...widget, ...labels, element] : [element, ...labels];
+  // A label only gives a list or a slider the focus. The box around its field is what works it.
+  const drawers = /^(combobox|slider)$/.test(roleOf(element)) ? [...widget, ...labels] : labels;
+  const surfaces = speck ? [...drawers, element] : [element, ...labels];
   const shown = surfaces.filter(isShown);
   if (shown.length > 0 || !/^(checkbox|radio)$/.test(attr(element, "type") ?? "")) return shown;
   // With no label, the small box after it is what draws it.

@@ -19,7 +19,7 @@ function isServedByParent(element: Element): boolean {
   const parent = parentOf(element);
   if (!parent) return false;
   const tag = tagOf(element);
-  if (tag === "td" || tag === "th") return false;
+  if (tag === "td" || tag === "th" || /^(pre|code)$/.test(tagOf(parent))) return false;
   const list = tag === "tr" && !listeners.has(parent) ? parentOf(parent) : parent;
   if (!list || !hears(list, "click") || getComputedStyle(list).cursor === "pointer") return false;
   if (tag === "li" || tag === "tr" || Object.keys((element as HTMLElement).dataset ?? {}).length > 0) return true;

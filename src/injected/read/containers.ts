@@ -46,6 +46,9 @@ function onlyServesControls({ style }: Visit, inside: Line[]): boolean {
   );
 }
 
+const onlyWraps = (inside: Line[], name: string): boolean =>
+  inside.length === 1 && inside.every(isActionable) && textOf(inside) === name;
+
 export function writeContainer(pen: Pen, visit: Visit, role: string, statedName: string): void {
   const { element, more = [] } = visit;
   const { out } = pen;
@@ -54,15 +57,18 @@ export function writeContainer(pen: Pen, visit: Visit, role: string, statedName:
   const affordance = SHOWS_AFFORDANCE.test(role) || visit.affordance === "droppable" ? visit.affordance : undefined;
   if (inside.length === 0) {
     const sizable = (): boolean => Math.min(rectOf(element).width, rectOf(element).height) > 1;
-    if (!(pointable || affordance || (statedName && /^(group|region)$/.test(role))) || !sizable()) return;
+    if (!(visit.affordance || (statedName && /^(group|region)$/.test(role))) || !sizable()) return;
   }
   if (role === "listitem" && !affordance && more.length === 0 && unwrapEntry(pen, element, inside)) return;
-  if (/^(click|hover)able$/.test(role) && !statedName && onlyServesControls(visit, inside)) {
+  if (
+    /^(click|hover)able$/.test(role) &&
+    (statedName ? onlyWraps(inside, statedName) : onlyServesControls(visit, inside))
+  ) {
     out.restore(inside, 1);
     return;
   }
 
-  const short = inside.length <= MAX_FOLDED_LINES && inside.every(isPlainText);
+  const short = inside.length <= MAX_FOLDED_LINES && inside.every(isPlainText) && !/\n|^ /.test(textOf(inside));
   const text = short ? squash(textOf(inside)) : "";
   const folds =
     short && (statedName ? compact(statedName).includes(compact(text)) : NAMED_BY_TEXT.test(role) || !!affordance);

@@ -3,7 +3,7 @@ import { attr, isWithin } from "../dom.ts";
 import { rowKey, sameName, sameRow } from "./meaning.ts";
 import { Namer } from "./names.ts";
 import { CONTROLS, roleOf, TEXT_FIELDS } from "./roles.ts";
-import { neighbourOf, type Row, RowFinder, rowTexts } from "./rows.ts";
+import { isMarkedRow, neighbourOf, type Row, RowFinder, rowTexts } from "./rows.ts";
 
 interface Meaning {
   name: string;
@@ -60,7 +60,7 @@ export function idOf(element: Element, role: string, name: string, rows: RowFind
   // What a link stands for is told by its address, unless that may be in the query or the fragment.
   const told = !!address && address === href;
   const row = (control && !told) || byContent ? rows.rowOf(element) : undefined;
-  const ownText = byContent && row?.element !== element ? rowTexts(element)[0] : "";
+  const ownText = byContent && !isMarkedRow(element) ? rowTexts(element)[0] : "";
   const now = { name: control ? name : (ownText ?? ""), address, href, row };
   const known = byElement.get(element);
   if (known && byId.has(known.id) && (known.role !== role || hasSameMeaning(known, now))) {

@@ -28,6 +28,7 @@ export class LineWriter {
   private pending = "";
   private pendingAnchor: Node | undefined;
   private verbatim = false;
+  private lead = "";
 
   get isVerbatim(): boolean {
     return this.verbatim;
@@ -38,6 +39,11 @@ export class LineWriter {
     this.pending += text;
     this.pendingAnchor ??= anchor;
     this.verbatim ||= verbatim;
+  }
+
+  /** Keeps white space that begins a line. */
+  indent(space: string): void {
+    if (!this.current && !/\S/.test(this.pending)) this.lead += space.replaceAll("\u00a0", " ");
   }
 
   space(): void {
@@ -51,7 +57,7 @@ export class LineWriter {
       ? this.pending.replace(/(?<![ \t])[ \t]+\n/g, "\n").replace(/\n{3,}/g, "\n\n")
       : squash(this.pending);
     const trimmed = text.replace(/[\u200b\u00ad\ue000-\uf8ff]/g, "").trim();
-    if (trimmed) this.append(trimmed, this.pendingAnchor);
+    if (trimmed) this.append((this.current ? "" : this.lead) + trimmed, this.pendingAnchor);
     this.pending = "";
     this.pendingAnchor = undefined;
     this.verbatim = false;
@@ -66,6 +72,7 @@ export class LineWriter {
   endLine(): void {
     this.gap();
     this.current = undefined;
+    this.lead = "";
   }
 
   line(parts: Part[], anchor: Node, indent = 0): void {

@@ -11,7 +11,7 @@ const MAX_NODES = 80;
 
 export const neighbourOf = (row: Element): Element | null => row.nextElementSibling ?? row.previousElementSibling;
 
-const isMarkedRow = (element: Element, tag: string): boolean =>
+export const isMarkedRow = (element: Element, tag: string = tagOf(element)): boolean =>
   tag === "tr" || tag === "li" || ROW_ROLES.has(attr(element, "role") ?? "");
 
 /** A plain box is a row when the box beside it holds the same control. */

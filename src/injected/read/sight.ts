@@ -110,6 +110,10 @@ export function isUnseen(element: Element): boolean {
   return style.display === "none" || sightOf(element, style, style, style.overflow !== "visible") !== "seen";
 }
 
+/** A text field off the page is there to catch robots, or the browser's autofill. */
+export const isTrap = (element: Element, role: string): boolean =>
+  role === "textbox" && tagOf(element) === "input" && isOffPage(element, rectOf(element), "absolute");
+
 /** Whether a field is hidden, and there only to send a widget's value with its form. */
 export function onlyCarriesValue(element: Element): boolean {
   const field = element as HTMLInputElement | HTMLSelectElement;
@@ -132,7 +136,7 @@ export function worksUnseen(
   // A restyled field is drawn by something else.
   if (FIELDS.has(tagOf(element))) return !onlyCarriesValue(element);
   if (sight === "collapsed") return hasEditContext(element) || hidesRelay(element);
-  if (sight !== "transparent") return sight === "aside";
+  if (sight === "aside") return attr(element, "aria-hidden") !== "true";
   // A transparent control with a label, or with no text, is an overlay for something drawn beneath it.
   const overlay = control && (attr(element, "aria-label") !== null || !element.textContent?.trim());
   // Some fields stay transparent under their label until they have the focus.

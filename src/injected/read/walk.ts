@@ -13,7 +13,7 @@ import { inDrawnOrder } from "./order.ts";
 import { CELLS, CONTAINERS, CONTROLS, EMBEDDED, FIELDS, GAUGES, roleOf, TABLES } from "./roles.ts";
 import { moreToScroll } from "./scrolling.ts";
 import { CONCEALED, concealSpelledOut, isSecretValue } from "./secrets.ts";
-import { Ink, isUnseen, type Placing, sightOf, worksUnseen } from "./sight.ts";
+import { Ink, isTrap, isUnseen, type Placing, sightOf, worksUnseen } from "./sight.ts";
 import { generatedText, TreeStyles } from "./styles.ts";
 import { TableWriter } from "./tables.ts";
 import { Pen, type Visit } from "./visit.ts";
@@ -28,6 +28,12 @@ const RAISED = ":is(dialog:modal, [popover]:popover-open)";
 const NOT_DRAWN = new Set(
   "head script style template noscript datalist defs symbol title desc metadata map".split(" "),
 );
+
+const INDENT = /^(?:[ \u00a0]{2}|\t)[ \u00a0\t]*/;
+
+/** Code often has an element for each line, and its indentation is a part of its meaning. */
+const keepsIndent = (indent: string, style: CSSStyleDeclaration): boolean =>
+  (indent.includes("\u00a0") || style.whiteSpaceCollapse === "preserve") && style.fontFamily.includes("monospace");
 
 /** What an element passes down to its content. */
 interface Context {
@@ -143,6 +149,7 @@ export class Walker {
     }
     let mute = sight === "seen" ? context.mute : "unseen";
     if (mute === "unseen" && sight === "seen" && this.raised.includes(element)) mute = undefined;
+    if (mute === "unseen" && isTrap(element, role)) return;
     if (mute === "naming" && attr(element, "aria-hidden") === "true") mute = undefined;
     if (context.inControl && role !== "heading" && CONTAINERS.has(role)) role = "";
 
@@ -220,20 +227,24 @@ export class Walker {
 
   private nodes(nodes: readonly Node[], parent: Element, style: CSSStyleDeclaration, context: Context): void {
     let legible: boolean | undefined;
+    let preserves: boolean | undefined;
     for (const node of nodes) {
       if (isElement(node)) {
         this.element(node, context);
       } else if (isText(node) && !context.mute) {
         const { data } = node;
+        const breaks = data.includes("\n");
+        if (breaks) preserves ??= style.whiteSpaceCollapse !== "collapse";
+        const verbatim = breaks && !!preserves;
+        const indent = INDENT.exec(data)?.[0];
+        if (indent && keepsIndent(indent, style)) this.out.indent(indent);
         if (!/\S/.test(data)) {
-          if (this.out.isVerbatim) this.out.text(data, node);
+          if (verbatim || this.out.isVerbatim) this.out.text(data, node, true);
           else this.out.space();
           continue;
         }
         legible ??= this.ink.shows(parent, style);
-        if (!legible) continue;
-        const verbatim = data.includes("\n") && style.whiteSpaceCollapse !== "collapse";
-        this.out.text(isSecretValue(data) ? CONCEALED : transformed(data, style), node, verbatim);
+        if (legible) this.out.text(isSecretValue(data) ? CONCEALED : transformed(data, style), node, verbatim);
       }
     }
   }

@@ -8,7 +8,8 @@ import type { Tab } from "../tab.ts";
 import { findTarget, steadyTab } from "../targets.ts";
 
 /** Failures after which the page is still there to be read. */
-const LEAVES_PAGE_READABLE = new Set(["target", "argument", "stale", "refused"]);
+export const leavesPageReadable = (error: unknown): error is PortholeError =>
+  error instanceof PortholeError && ["target", "argument", "stale", "refused"].includes(error.code);
 
 // biome-ignore lint/suspicious/noConfusingVoidType: most actions have nothing to check
 type Action = (tab: Tab) => Promise<Check | void>;
@@ -23,8 +24,7 @@ export async function act(call: Call, action: Action): Promise<void> {
     else begun.catch(ignore);
     const check = await action(tab).catch(async (error) => {
       // An action that fails halfway still tells what it did.
-      if (call.acted && error instanceof PortholeError && LEAVES_PAGE_READABLE.has(error.code))
-        await report(call, tab, { quiet: true });
+      if (call.acted && leavesPageReadable(error)) await report(call, tab, { quiet: true });
       throw error;
     });
     await report(call, tab, { quiet: call.answer.notes.length > 0, check: check ?? undefined });

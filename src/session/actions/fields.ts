@@ -8,7 +8,7 @@ import { settle } from "../settle.ts";
 import type { Tab } from "../tab.ts";
 import { ask, cleared, isObstacle, isStale, obstacleError } from "../targets.ts";
 import { parseKey } from "./keys.ts";
-import { chooseInList } from "./lists.ts";
+import { chooseInList, takeSuggestion } from "./lists.ts";
 import { aimAt, click } from "./pointer.ts";
 import { entryFor, focusIfReady, tellValue, typeInto, valueIn } from "./typing.ts";
 
@@ -147,13 +147,16 @@ export async function setText(
 
 /** Sets a field of whatever kind. */
 export async function fill(call: Call, tab: Tab, target: Target, value: string): Promise<Check> {
-  const { kind, radio } = await fieldOf(call, target);
+  const { kind, radio, combobox, searches } = await fieldOf(call, target);
   if (kind === "select" || kind === "choice") {
     const check = await select(call, tab, target, [value]);
     await settle(call, tab); // A choice often loads or resets the fields after it.
     return check;
   }
-  if (kind !== "toggle") return setText(call, tab, target, value);
+  if (kind !== "toggle") {
+    const check = await setText(call, tab, target, value);
+    return combobox && !searches && (await takeSuggestion(call, tab, target, value)) ? noCheck : check;
+  }
   const on = /^(true|on|yes|checked|1)$/i.test(value);
   const off = /^(false|off|no|unchecked|0)$/i.test(value);
   // Another field of the form may be the one to check in its place.

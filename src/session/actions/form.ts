@@ -6,6 +6,7 @@ import type { Target } from "../refs.ts";
 import { settle } from "../settle.ts";
 import type { Tab } from "../tab.ts";
 import { ask, findTarget, isObstacle } from "../targets.ts";
+import { leavesPageReadable } from "./act.ts";
 import { fill } from "./fields.ts";
 
 /** The field before may have opened a calendar over this one. That closes when the focus moves on, as by Tab. */
@@ -13,6 +14,27 @@ async function uncover(call: Call, target: Target): Promise<void> {
   const aim = await ask(call, target, "aim", target.id, { press: false, patient: false });
   if (isObstacle(aim) && aim.obstacle === "covered") await ask(call, target, "focusField", target.id, false);
 }
+
+/** Tells of every field that did not hold, and after those of why the filling `stopped`. */
+const checkAll =
+  (call: Call, checks: readonly Check[], stopped?: PortholeError): Check =>
+  async () => {
+    const verdicts = await Promise.all(checks.map((check) => check()));
+    return async () => {
+      const failures: PortholeError[] = [];
+      for (const tell of verdicts) {
+        try {
+          await tell();
+        } catch (error) {
+          if (!(error instanceof PortholeError)) throw error;
+          failures.push(error);
+        }
+      }
+      const [first, ...others] = stopped ? [...failures, stopped] : failures;
+      for (const other of others.reverse()) call.answer.fail(other);
+      if (first) throw first;
+    };
+  };
 
 export async function fillForm(
   call: Call,
@@ -42,13 +64,9 @@ export async function fillForm(
           `Stopped at field ${index + 1} of ${fields.length}. ${before} after it were not touched.`,
         );
       }
+      if (index > 0 && leavesPageReadable(error)) return checkAll(call, checks, error);
       throw error;
     }
   }
-  return async () => {
-    const verdicts = await Promise.all(checks.map((check) => check()));
-    return async () => {
-      for (const tell of verdicts) await tell();
-    };
-  };
+  return checkAll(call, checks);
 }

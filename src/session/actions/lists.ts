@@ -16,6 +16,9 @@ type Found = FoundOption | Obstacle;
 const isMissing = (found: Found): boolean => isObstacle(found) && found.obstacle === "no-option";
 const isClosed = (found: Found): boolean => isObstacle(found) && found.items?.length === 0;
 
+const press = (call: Call, tab: Tab, target: Target, { id }: FoundOption): Promise<void> =>
+  click(call, tab, { ...target, id, label: `The option in ${target.label}` });
+
 /** Opens the list, and then types into a field that `filters` it, or else scrolls through it. */
 async function reach(call: Call, tab: Tab, target: Target, label: string, filters: boolean): Promise<Found> {
   let found = await ask(call, target, "findOption", target.id, label, true);
@@ -50,22 +53,29 @@ export async function chooseInList(
   label: string,
   filters: boolean,
 ): Promise<void> {
-  const press = ({ id }: FoundOption): Promise<void> =>
-    click(call, tab, { ...target, id, label: `The option in ${target.label}` });
   const option = cleared(call, target, await reach(call, tab, target, label, filters));
   if (option.toggles && option.marked) {
     call.answer.notes.push(`An option was already selected in ${target.label}.`);
     return;
   }
   const pressForMark = async (found: FoundOption): Promise<FoundOption | undefined> => {
-    await press(found);
+    await press(call, tab, target, found);
     await settle(call, tab);
     const now = isStale(target) ? undefined : await ask(call, target, "findOption", target.id, label, false);
     return now && !isObstacle(now) && now.marked === false ? now : undefined;
   };
-  if (!option.toggles && !option.marked) return press(option);
+  if (!option.toggles && !option.marked) return press(call, tab, target, option);
   let unmarked = await pressForMark(option);
   // A list that takes several may not say so, and then the press has taken the option out.
   if (unmarked && option.marked) unmarked = await pressForMark(unmarked);
   if (unmarked) call.answer.notes.push(`An option was clicked, but ${target.label} does not mark it as selected.`);
+}
+
+/** Chooses the option that typing its label has brought up, and says whether there was one. */
+export async function takeSuggestion(call: Call, tab: Tab, target: Target, label: string): Promise<boolean> {
+  await settle(call, tab);
+  const option = isStale(target) ? undefined : await ask(call, target, "findOption", target.id, label, true);
+  if (!option || isObstacle(option)) return false;
+  await chooseInList(call, tab, target, label, false);
+  return true;
 }
