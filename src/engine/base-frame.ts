@@ -15,7 +15,7 @@ let documents = 0;
 
 /** JSON would make `{}` of each of these. */
 const READABLY =
-  "(_, value) => value instanceof Set || value instanceof Map ? [...value] : value instanceof Error ? String(value) : value";
+  "(_, value) => value instanceof Set || value instanceof Map ? [...value] : value instanceof Error ? { name: value.name, message: value.message, ...value } : value";
 
 /** A function of an element that runs what the agent gave, and returns its result as JSON. */
 export const evaluator = (source: string): string =>

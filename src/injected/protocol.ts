@@ -138,12 +138,19 @@ export interface TypedValue {
   value?: string;
 }
 
+export interface LastStep {
+  /** The key that takes a field the rest of the way to its value. */
+  key?: string;
+}
+
 export interface FoundOption {
   id: number;
   /** It is marked as selected, which in some lists means only that it is highlighted. Unset: it has no such mark. */
   marked?: boolean;
   /** The list says that it takes several, so a press on a marked option would take that one out. */
   toggles: boolean;
+  /** It was found by its label, not its value, and the control says that it has a list. */
+  certain: boolean;
 }
 
 export type Direction = "up" | "down" | "left" | "right";
@@ -213,7 +220,8 @@ export interface PageApi {
   focusIfReady(id: number, secret: boolean): Promise<ReadyField | Obstacle | null>;
   paste(id: number, text: string): boolean;
   typedValue(id: number, wanted: string): TypedValue;
-  setValue(id: number, value: string): Obstacle | null;
+  /** `whole`: leave no step to a key. */
+  setValue(id: number, value: string, whole: boolean): LastStep | Obstacle;
   selectOptions(id: number, values: string[]): Obstacle | null;
   isSelected(id: number, values: string[]): boolean;
   /** `first`: nothing has been done yet to open the list. */

@@ -2,6 +2,7 @@
 
 /** Spellings are looked up by this many first characters, so that the cost does not grow with their number or length. */
 const LEAD_LENGTH = 4;
+const MIN_LINE_LENGTH = 8;
 
 /** Lower case, with every character in its place: "İ" would become two, and "Σ" goes by what follows it. */
 const fold = (text: string): string => text.replaceAll("İ", "i").toLowerCase().replaceAll("ς", "σ");
@@ -24,6 +25,11 @@ function spellingsOf(value: string): string[] {
   const spellings = [
     value,
     value.replace(/\s+/g, " ").trim(),
+    // A page may indent the lines of a key, or give each an element.
+    ...value
+      .split("\n")
+      .map((line) => line.trim())
+      .filter((line) => line.length >= MIN_LINE_LENGTH),
     JSON.stringify(value).slice(1, -1),
     encodeURIComponent(whole),
     encodeURI(whole),

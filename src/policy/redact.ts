@@ -31,9 +31,9 @@ export const redactUrlsIn = (text: string): string =>
   text.replace(/\b(?:https?|wss?|socks5?):\/\/[^\s"'<>]+/gi, redactUrl);
 
 /** Redacts a form, multipart or JSON body by the names of its fields. */
-export function redactBody(body: string): string {
+export function redactBody(body: string, isResponse = false): string {
   const hide = (match: string, lead: string, key: string): string =>
-    isSecretKey(key) && !CONSTANT.test(match) ? `${lead}"${HIDDEN}"` : match;
+    isSecretKey(key) && !(isResponse && CONSTANT.test(match)) ? `${lead}"${HIDDEN}"` : match;
   if (/^[^\s{["]+$/.test(body)) return redactPairs(body);
   return body
     .replace(/("([^"\\]{1,100})"\s*:\s*)(?:"(?:[^"\\]|\\.)*"?|\d+)/g, hide)

@@ -3,11 +3,10 @@ import { ignore, PortholeError } from "../base/errors.ts";
 import { DocumentGone } from "../engine/driver.ts";
 import { redactUrl } from "../policy/redact.ts";
 import { DEFAULT_BUDGET, type Focus, paginate } from "../snapshot/budget.ts";
-import { diffLines } from "../snapshot/diff.ts";
-import type { Line, RefOf } from "../snapshot/line.ts";
+import { type Difference, diffLines } from "../snapshot/diff.ts";
+import { type Line, type RefOf, textOf } from "../snapshot/line.ts";
 import { bare, clip, quote } from "../snapshot/quote.ts";
 import { renderLine, renderSelection } from "../snapshot/render.ts";
-import { containsText } from "../snapshot/search.ts";
 import { splitLine } from "../snapshot/split.ts";
 import { estimateTokens, fits } from "../snapshot/tokens.ts";
 import type { Call } from "./call.ts";
@@ -76,24 +75,27 @@ export async function presentSnapshot(
   }
 }
 
-/** Indents each line only under the given lines that hold it. */
-function excerpt(lines: readonly Line[], refOf: RefOf | undefined): string[] {
+function shortened(line: Line): Line {
+  const [first = line, second] = splitLine(line, 30);
+  return second ? { ...first, parts: [...first.parts, "…"] } : first;
+}
+
+/** Indents each line only under the given lines that hold it. With no `refOf`, they are gone, and are cut short. */
+function excerpt(lines: readonly Line[], refOf: RefOf | undefined, leads?: Difference["leads"]): string[] {
   const holders: number[] = [];
-  return lines.map((line) => {
-    while ((holders.at(-1) ?? -1) >= line.depth) holders.pop();
-    const text = renderLine(line, refOf, line.depth - holders.length);
+  return lines.flatMap((line) => {
+    const lead = leads?.get(line);
+    while ((holders.at(-1) ?? -1) >= (lead ? 0 : line.depth)) holders.pop();
+    const text = renderLine(refOf ? line : shortened(line), refOf, line.depth - holders.length);
     holders.push(line.depth);
-    return text;
+    return lead ? [`after${renderLine(shortened(lead), refOf, lead.depth).slice(1)}:`, text] : text;
   });
 }
 
-function removedLines(removed: readonly Line[]): string[] {
-  const shortened = removed.slice(0, MAX_REMOVED_LINES).map((line) => {
-    const [first = line, second] = splitLine(line, 30);
-    return second ? { ...first, parts: [...first.parts, "…"] } : first;
-  });
-  const more = removed.length - shortened.length;
-  return [...excerpt(shortened, undefined), ...(more > 0 ? [`… and ${more} more lines`] : [])];
+function removedLines({ removed, leads }: Difference): string[] {
+  const more = removed.length - MAX_REMOVED_LINES;
+  const shown = excerpt(removed.slice(0, MAX_REMOVED_LINES), undefined, leads);
+  return more > 0 ? [...shown, `… and ${more} more lines`] : shown;
 }
 
 const pathOf = (url: string): string => url.replace(/\?[^#]*|#(?![/!]).*/gs, "");
@@ -113,7 +115,14 @@ async function presentChanges(
   const inView = difference && (withView || jumped) ? (await focusOf(call, tab, after)).inView : new Set<Line>();
   const changed = difference?.changed.filter((line) => !inView.has(line)) ?? [];
   const lengthBefore = answer.pageLines.length;
-  if (!before || !difference || !fits([...changed, ...inView], DEFAULT_BUDGET - FRAMING_TOKENS * 5)) {
+  if (
+    !before ||
+    !difference ||
+    !fits(
+      [...changed, ...inView, ...[...difference.leads.values()].map(shortened)],
+      DEFAULT_BUDGET - FRAMING_TOKENS * 5,
+    )
+  ) {
     await presentSnapshot(call, tab, after);
   } else {
     if (before.url !== after.url || before.title !== after.title) answer.quote([headerOf(tab, after)]);
@@ -125,11 +134,13 @@ async function presentChanges(
           call.session.refs.refOf,
         ),
       ]);
-    if (changed.length > 0) answer.quote(["changed:", ...excerpt(changed, call.session.refs.refOf)]);
-    if (difference.removed.length > 0) answer.quote(["removed:", ...removedLines(difference.removed)]);
+    if (changed.length > 0) answer.quote(["changed:", ...excerpt(changed, call.session.refs.refOf, difference.leads)]);
+    if (difference.removed.length > 0) answer.quote(["removed:", ...removedLines(difference)]);
   }
   // A result that was drawn twice has not gone.
-  const gone = after.fleeting.filter((text) => !containsText(difference?.changed ?? after.lines, text));
+  const gone = after.fleeting.filter(
+    (text) => !(difference?.changed ?? after.lines).some((line) => textOf(line).replace(/\s+/g, " ") === text),
+  );
   answer.quote(gone.map((text) => `appeared and went: ${quote(text)}`));
   return answer.pageLines.length > lengthBefore;
 }

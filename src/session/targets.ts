@@ -124,7 +124,8 @@ const PROBLEMS: Readonly<Record<Exclude<ObstacleKind, "stale" | "covered" | "bad
   disabled: "is disabled.",
   readonly: "is read-only.",
   moving: "keeps moving. Try again.",
-  unreachable: "lies outside the part of the page that can be scrolled to.",
+  unreachable:
+    "lies outside the part of the page that can be scrolled to. Hovering over what holds it may bring it in.",
   inert: "does not take input: it is inert, or ignores the pointer.",
   "native-option": "is an option of a select. Use browser_select_option on the select.",
   "not-editable": "is not a field that takes text.",

@@ -7,6 +7,8 @@ export interface Difference {
   changed: Line[];
   /** Lines that went with nothing in their place. */
   removed: Line[];
+  /** For a line that means little alone, the nearest before it that says something of its own. */
+  leads: Map<Line, Line>;
 }
 
 const MAX_EDITS = 600;
@@ -14,7 +16,6 @@ const MOST = 0.6;
 const FEW_LINES = 12;
 const NEAR = 20;
 const MAX_LEAD_DISTANCE = 5;
-const MAX_LEAD_LENGTH = 80;
 
 const keys = new WeakMap<Line, string>();
 
@@ -45,11 +46,10 @@ function hasTwin(lines: readonly Line[], index: number): boolean {
   return lines.slice(Math.max(index - NEAR, 0), index + NEAR).filter((line) => textOf(line) === text).length > 1;
 }
 
-/** The nearest short line before `index` that says something of its own. */
 function leadAt(lines: readonly Line[], index: number): Line | undefined {
   for (let at = index - 1; at >= Math.max(index - MAX_LEAD_DISTANCE, 0); at--) {
     const text = textOf(lines[at] as Line);
-    if (/\p{L}/u.test(text) && text.length < MAX_LEAD_LENGTH && !hasTwin(lines, at)) return lines[at];
+    if (/\p{L}/u.test(text) && !hasTwin(lines, at)) return lines[at];
   }
   return undefined;
 }
@@ -70,20 +70,22 @@ export function diffLines(before: readonly Line[], after: readonly Line[]): Diff
     if (at >= 0) arrived.splice(at, 1);
     return at >= 0;
   };
-  const addLead = (lead = leadAt(after, is)): void => {
-    if (lead && !changed.includes(lead)) changed.push(lead);
+  const leads = new Map<Line, Line>();
+  const addLead = (line: Line, lead = leadAt(after, is)): void => {
+    if (lead && !changed.includes(lead)) leads.set(line, lead);
   };
   edits.forEach((edit, at) => {
     const [first] = edit.value as [Line];
     if (edit.added) {
       // A bare number, one of many alike, or a line that only moved, means little without one before it.
-      const vague = !hasRef(first) && (!/\p{L}/u.test(textOf(first)) || hasTwin(after, is));
+      const twin = hasTwin(after, is) || (edits[at - 1]?.removed && hasTwin(before, was - 1));
+      const vague = !hasRef(first) && (twin || !/\p{L}/u.test(textOf(first)));
       // The options of a `select` follow its own line.
-      if (roleOf(first) === "option" && !hasRef(first)) addLead(after[is - 1]);
-      else if (vague || gone.has(keyOf(first))) addLead();
+      if (roleOf(first) === "option" && !hasRef(first)) addLead(first, after[is - 1]);
+      else if (vague || gone.has(keyOf(first))) addLead(first);
       changed.push(...edit.value);
     } else if (edit.removed) {
-      if (!hasRef(first) && hasTwin(before, was)) addLead();
+      if (!hasRef(first) && hasTwin(before, was)) addLead(first);
       const next = edits[at + 1];
       const left = edit.value.filter((line) => !hasMoved(line));
       const replaced = reworded(left, next?.added ? next.value.filter((line) => !gone.has(keyOf(line))) : []);
@@ -96,5 +98,5 @@ export function diffLines(before: readonly Line[], after: readonly Line[]): Diff
   const longest = Math.max(before.length, after.length);
   const mostlyNew = after.length - kept > after.length * MOST && after.length > FEW_LINES;
   const mostlyGone = before.length - kept > before.length * MOST && longest > FEW_LINES && kept < FEW_LINES;
-  return mostlyNew || mostlyGone || (kept === 0 && longest > 3) ? undefined : { changed, removed };
+  return mostlyNew || mostlyGone || (kept === 0 && longest > 3) ? undefined : { changed, removed, leads };
 }

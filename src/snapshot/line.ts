@@ -54,5 +54,5 @@ export function leadOf(index: number, lines: readonly Line[], parents: Int32Arra
   if (roleOf(lines[index] as Line) === "row" || isWords(index)) return [];
   const inEntry = parent >= 0 && /^(listitem|article|clickable)$/.test(roleOf(lines[parent] as Line));
   const candidates = inEntry ? [parent + 1, parent + 2, parent + 3] : [index - 1, index - 2];
-  return candidates.filter((at) => at < index && parents[at] === parent && isWords(at)).slice(0, 1);
+  return candidates.filter((at) => at !== index && parents[at] === parent && isWords(at)).slice(0, 1);
 }

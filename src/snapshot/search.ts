@@ -1,37 +1,41 @@
 /** Searches and filters the lines of a snapshot. */
 import { runInNewContext } from "node:vm";
 import { PortholeError } from "../base/errors.ts";
-import { hasRef, isItem, type Line, leadOf, parentsOf, roleOf, textOf } from "./line.ts";
+import { CELL_BREAK } from "../injected/protocol.ts";
+import { hasRef, isItem, type Line, leadOf, parentsOf, roleOf, textOf, wordsOf } from "./line.ts";
 import { splitLine } from "./split.ts";
 
 const REGEX_LIMIT_MS = 1_000;
 const LEAD_TOKENS = 30;
 const STRUCTURE = /^(img|row|listitem|cell|article|list|figure)$/;
 
-/** Where a snapshot breaks text into parts is arbitrary, so white space is ignored except between two numbers. */
-const fold = (text: string): string =>
-  text
-    .normalize("NFKC")
-    .replace(/(?<=\d)\s+(?=\d)/g, "\0")
-    .replace(/\s+/g, "")
-    .replace(/[‘’]/g, "'")
-    .toLowerCase();
+/** Where a snapshot breaks text into parts is arbitrary, so white space is ignored, and so is letter case. */
+const fold = (text: string): string => text.normalize("NFKC").replace(/\s+/g, "").replace(/[‘’]/g, "'").toLowerCase();
 
 /** The options of a closed `select` are in a snapshot, but not on the page. */
-const isShown = (line: Line): boolean => roleOf(line) !== "option" || hasRef(line);
+const isShown = (line: Line, at: number, lines: readonly Line[]): boolean =>
+  roleOf(line) !== "option" || hasRef(line) || roleOf(lines[at - 1] ?? line) !== "combobox";
+
+/** The numbers of two cells or lines do not run together, unless `wanted` has numbers side by side itself. */
+function searchable(lines: readonly Line[], wanted: string): string {
+  const words = lines.map(({ parts }) => parts.map((part) => (part === CELL_BREAK ? "\0" : wordsOf(part))).join(""));
+  return fold(words.join("\0")).replace(/\d\s+\d/.test(wanted) ? /\0/g : /(?<![\d\0])\0+|(?<=\d)\0+(?![\d\0])/g, "");
+}
 
 export const containsText = (lines: readonly Line[], text: string): boolean =>
-  fold(lines.filter(isShown).map(textOf).join(" ")).includes(fold(text));
+  searchable(lines.filter(isShown), text).includes(fold(text));
 
 export function findText(lines: readonly Line[], text: string): number[] {
   const wanted = fold(text);
-  const folded = lines.map((line) => fold(textOf(line)));
+  const folded = lines.map((line) => searchable([line], text));
   const found = folded.flatMap((each, index) => (each.includes(wanted) ? index : []));
   if (found.length > 0) return found;
   // The text may run over the end of a line.
   return folded.flatMap((each, index) => {
-    const at = fold(`${each} ${folded[index + 1] ?? ""}`).indexOf(wanted);
-    return at >= 0 && at < each.length ? [index, index + 1] : [];
+    const next = folded[index + 1] ?? "";
+    const at = (each + next).indexOf(wanted);
+    const runsOver = at >= 0 && at < each.length && containsText(lines.slice(index, index + 2), text);
+    return runsOver ? [index, index + 1] : [];
   });
 }
 

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { has, lacks, OUT, tempFolder, useBrowser } from "../support/harness.ts";
+import { has, lacks, ON_FIREFOX, OUT, tempFolder, useBrowser } from "../support/harness.ts";
 import { until } from "../support/processes.ts";
 
 const uploads = tempFolder();
@@ -53,7 +53,7 @@ const CARDS = ["Apple", "Pear", "Plum"].map(
 test("a change to one of many like lines says which", async () => {
   await b.open(`<ul>${CARDS.join("")}</ul><a href=# onclick="Pear.textContent = 'Sold out'; return false">Buy</a>`);
   const answer = await b.click("a");
-  has(answer, "Pear", "Sold out");
+  has(answer, 'after text "Pear":\n- text "Sold out"');
   lacks(answer, "Apple", "Plum");
 });
 
@@ -113,7 +113,7 @@ test("a log's filter goes by the whole text, before it is quoted or cut", async 
 test("a script's sets, maps and errors can be read", async () => {
   await b.open("");
   const result = await b.ok("evaluate", { function: "() => [new Set([1]), new Map([[2, 3]]), new Error('no')]" });
-  has(result, '[[1],[[2,3]],"Error: no"]');
+  has(result, '[[1],[[2,3]],{"name":"Error","message":"no"}]');
 });
 
 test("a key that needs Shift is pressed with it", async () => {
@@ -144,4 +144,11 @@ test("options that change come with their list", async () => {
   await b.open(`<select id=from size=4 aria-label=Free><option>One<option>Two</select>
     <button onclick="to.append(from.options[0])">Take</button><select id=to size=4 aria-label=Taken></select>`);
   assert.match(await b.click("button"), /"Free".*"Two".*"Taken".*"One"/s);
+});
+
+test("no part of a long value shows where the browser has cut it", async () => {
+  await b.open(`<script>console.log({ key: "s3cr3t".repeat(30) }); Promise.reject({ why: "quota" })</script>`);
+  const logged = await b.ok("console_messages");
+  assert.doesNotMatch(logged, /[s3crt]…/);
+  has(logged, ON_FIREFOX ? "key" : "why: quota");
 });

@@ -130,3 +130,17 @@ test("an element's screenshot keeps to its pane, and clear of a fixed bar", asyn
   await b.ok("take_screenshot", { target: "#card" });
   has(await b.ok("wait_for", { text: "clear" }), "is there");
 });
+
+test("text is read inside a box of no height at the page's edge", async () => {
+  const page =
+    await b.open(`<body style="margin:0"><div style="position:relative"><p style="float:left">Floated</p></div>
+    <div style="position:fixed;bottom:0;width:100%"><p style="position:absolute;bottom:9px">A toast</p></div>`);
+  has(page, "Floated", "A toast");
+});
+
+test("words with no colour are read over a canvas, and nowhere else", async () => {
+  const word = (text, top) => `<span style="position:absolute;top:${top}px;left:20px;color:transparent">${text}</span>`;
+  const page = await b.open(`<div><canvas></canvas></div><div>${word("Invoice", 20)}${word("UNSEEN", 400)}</div>`);
+  has(page, "Invoice");
+  lacks(page, "UNSEEN");
+});

@@ -231,3 +231,36 @@ test("a menu that is only an icon is listed, a wrapped button once, and a trap f
   has(page, 'menu "Create"', 'button "Save"');
   lacks(page, "clickable", "Trap");
 });
+
+test("a form takes a suggestion by its label alone, and checks the field afterwards", async () => {
+  await b.open(`${OUT}<input id=size role=combobox aria-controls=menu><input id=wipe oninput="all.size.value = ''">
+    <div id=menu onclick="say('chose it')"><div role=option data-value=2>20</div></div>`);
+  lacks(await fill("ok", { size: "2" }), "chose it");
+  has(await fill("fails", { size: "20", wipe: "x" }), "chose it", "did not take the value");
+});
+
+test("a slider that passes its value on at a gesture's end gets one, also at its least", async () => {
+  await b.open(`${OUT}<input id=keys type=range value=10 onkeyup="say('took ' + value)">
+    <input id=deaf type=range onkeydown="return false">`);
+  for (const value of ["42", "0"]) has(await b.type("#keys", value), `"took ${value}"`);
+  has(await b.type("#deaf", "7"), 'value="7"');
+});
+
+test("a tree drops down from a field that ignores the pointer", async () => {
+  await b.open(`${OUT}<div onclick="tree.hidden = false"><input role=combobox readonly style="pointer-events:none"></div>
+    <div id=tree role=tree hidden onclick="say('took it')"><div role=treeitem>Pictures</div></div>`);
+  has(await choose("input", "Pictures"), "took it");
+});
+
+test("an editable block is a field, whatever part of a document it claims to be", async () => {
+  has(await b.open("<p contenteditable role=document aria-label=Block></p>"), 'textbox "Block"');
+});
+
+test("a code is typed into boxes that have no limit of their own", async () => {
+  await b.open(
+    `<p oninput="event.target.nextElementSibling?.focus()">${"<input autocomplete=one-time-code>".repeat(4)}</p>`,
+  );
+  const answer = await b.type("input:first-child", "4829");
+  lacks(answer, "The page changed");
+  assert.equal(answer.match(/filled/g).length, 4);
+});

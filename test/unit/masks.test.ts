@@ -48,3 +48,8 @@ test("a request whose name does not resolve is not let through for the proxy to 
   const gate = new Gate(defaultSettings("/nowhere"), { approver: () => undefined, mask: String }, failing);
   assert.equal(await gate.permits({ url: "https://flaky.test/", navigation: true }), false);
 });
+
+test("a secret of several lines is masked however they are indented", () => {
+  const masks = new Masks([{ name: "KEY", value: "first-half\r\nsecond-half\n" }]);
+  assert.doesNotMatch(masks.apply("key: |\n  first-half\n  second-half"), /half/);
+});

@@ -147,7 +147,7 @@ test("credentials and tokens are redacted, and ordinary values are not", () => {
     "https://REDACTED@a.test/x?q=tide&accessToken=REDACTED&author=kim#id_token=REDACTED",
   );
   const failure = '{"code":"BAD_EMAIL","statusCode":422,"discarded":3}';
-  assert.equal(redactBody(failure), failure);
+  assert.equal(redactBody(failure, true), failure);
   assert.doesNotMatch(redactBody('{"code":"482913","giftcard":"77","status_code_token":"x"}'), /482913|77|"x"/);
   assert.equal(redactUrl(`https://a.test/?v=${"a1".repeat(20)}`), "https://a.test/?v=REDACTED");
   assert.equal(

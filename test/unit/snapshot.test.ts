@@ -55,7 +55,7 @@ test("a diff has every new line, and nothing when nothing changed", () => {
     .array(fc.constantFrom(..."abcdefghij"), { maxLength: 30 })
     .map((texts) => texts.map((text) => lineOf(text)));
   holds(lines, lines, (before, after) => {
-    assert.deepEqual(diffLines(before, structuredClone(before)), { changed: [], removed: [] });
+    assert.deepEqual(diffLines(before, structuredClone(before)), { changed: [], removed: [], leads: new Map() });
     const difference = diffLines(before, after);
     if (!difference) return;
     const known = new Set([...before, ...difference.changed].map(textOf));

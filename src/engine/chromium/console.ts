@@ -6,10 +6,16 @@ import type { CdpSession } from "./connection.ts";
 import { describeException } from "./frame.ts";
 
 const DISCARD_EVERY = 500;
+/** V8 cuts the values in a preview to this. */
+const PREVIEW_LENGTH = 100;
 
 function show({ value, description, preview, subtype, type }: Protocol.Runtime.RemoteObject): string {
   if (!preview || (subtype && subtype !== "array")) return description ?? (type === "undefined" ? type : String(value));
-  const entries = preview.properties.map((each) => (subtype ? each.value : `${each.name}: ${each.value}`));
+  const entries = preview.properties.map(({ name, value = "" }) => {
+    // What the browser has cut could be most of a secret, and would not be known for one.
+    const shown = value.length < PREVIEW_LENGTH ? value : "…";
+    return subtype ? shown : `${name}: ${shown}`;
+  });
   const list = [...entries, ...(preview.overflow ? ["…"] : [])].join(", ");
   return subtype ? `[${list}]` : `{${list}}`;
 }

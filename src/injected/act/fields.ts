@@ -10,6 +10,9 @@ type TextControl = HTMLInputElement | HTMLTextAreaElement;
 
 const FIELD_SELECTOR = "input:not([type=hidden]),textarea,select,[contenteditable]:not([contenteditable=false])";
 
+const SEARCH_FIELD =
+  "[type=search],[name=q],[name=query],[name*=search i],[aria-label^=search i],[enterkeyhint=search]";
+
 export const isTextControl = (element: Element | null): element is TextControl =>
   element instanceof HTMLTextAreaElement || (element instanceof HTMLInputElement && TEXT_FIELDS.has(roleOf(element)));
 
@@ -51,7 +54,8 @@ export function field(id: number): FieldState | Obstacle {
     checked: checkedState(control) === "mixed" ? undefined : checkedState(control) === true,
     radio: roleOf(control).endsWith("radio"),
     combobox: roleOf(control) === "combobox",
-    searches: closest(control, (each) => matches(each, "[type=search],search,[role=search]")) !== null,
+    searches:
+      matches(control, SEARCH_FIELD) || closest(control, (each) => matches(each, "search,[role=search]")) !== null,
   };
 }
 

@@ -7,7 +7,7 @@ const essence = (text: string): string =>
     .replace(/\n+/g, "\n")
     .toLowerCase();
 
-const isNegative = (text: string): boolean => /^\p{Sc}?\s?[-−]\s?\p{Sc}?\s?\d/u.test(text);
+const isNegative = (text: string): boolean => /^\p{Sc}?\s?[-−]\s?([A-Z]{0,2}\p{Sc})?\s?\d/u.test(text);
 
 /** The decimals of an amount. Three digits may be thousands, and a mark that repeats is a date's or a code's. */
 const decimalsOf = (text: string): string | undefined =>
@@ -18,7 +18,8 @@ const withoutZeroDecimals = (text: string): string =>
 
 /** Marks only set a number's digits apart. Among letters they are a part of the text, as in "C++". */
 function keepsMarks(value: string, wanted: string): boolean {
-  const idle = /\p{L}/u.test(wanted) ? /[\p{L}\p{N}\s-]/gu : /[\p{N}\p{Sc}\s().,/+:'%-]/gu;
+  const isNumber = /^\P{L}*$|^\d[\d .,/-]{5,}\p{L}$/u.test(wanted); // One may end in a check letter.
+  const idle = isNumber ? /[\p{L}\p{N}\p{Sc}\s().,/+:'%-]/gu : /[\p{L}\p{N}\s-]/gu;
   const kept = new Set(value);
   return [...wanted.replace(idle, "")].every((mark) => kept.has(mark));
 }

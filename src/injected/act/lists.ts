@@ -20,7 +20,9 @@ import { noteScroll } from "../watch/settle.ts";
 import { scrollerOf } from "./geometry.ts";
 import { type Choice, noOption, pick } from "./options.ts";
 
-const OPTION_SELECTOR = "[role=option],[role=menuitem],[role=menuitemradio],[role=menuitemcheckbox]";
+const OPTION_SELECTOR = "[role=option],[role=treeitem],[role=menuitem],[role=menuitemradio],[role=menuitemcheckbox]";
+
+const OWNING = "[aria-controls],[aria-owns]";
 
 /** The options that showed before the list was opened, and so belong to others. */
 let others = new WeakSet<Element>();
@@ -45,7 +47,7 @@ function optionsOf(control: Element, first: boolean): Element[] {
   const owners = new Set([...self, ...referenced(control, "aria-controls"), ...referenced(control, "aria-owns")]);
   const owned = [...owners].flatMap(shownOptions);
   if (first) others = new WeakSet();
-  const next = control.nextElementSibling;
+  const next = expanded !== "false" && !matches(control, OWNING) && control.nextElementSibling;
   if (owned.length === 0 && next && attr(next, "role") === "listbox" && isSeen(next)) return shownOptions(next);
   if (owned.length > 0 || attr(control, "role") === "listbox") return owned;
   const all = shownOptions(document);
@@ -66,7 +68,7 @@ function drawnChoices(control: Element): Choice<Element>[] {
   return leaves.filter(isSeen).map((option) => ({ option, label: squash(option.textContent ?? ""), value: null }));
 }
 
-function describeOption(option: Element, control: Element): FoundOption {
+function describeOption(option: Element, control: Element): Omit<FoundOption, "certain"> {
   const holder = [...lineage(option)].slice(0, 3).find((each) => matches(each, "[aria-selected],[aria-checked]"));
   const mark = holder && (attr(holder, "aria-checked") ?? attr(holder, "aria-selected"));
   const toggles = closest(option, (each) => matches(each, "[aria-multiselectable=true],[role=menuitemcheckbox]"));
@@ -90,7 +92,14 @@ export function findOption(id: number, label: string, first: boolean): FoundOpti
   if (choices.length === 0 && attr(control, "aria-expanded") === "true") choices = drawnChoices(control);
   last = { control, option: choices[0]?.option };
   const option = pick(choices, label);
-  return option ? describeOption(option, control) : noOption(choices);
+  if (!option) return noOption(choices);
+  const labelled = choices.some(
+    (each) => each.option === option && each.label.toLowerCase() === squash(label).toLowerCase(),
+  );
+  return {
+    ...describeOption(option, control),
+    certain: labelled && matches(control, `${OWNING},[aria-expanded=true]`),
+  };
 }
 
 export function turnOptions(toStart: boolean): boolean {

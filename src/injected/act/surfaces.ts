@@ -60,9 +60,10 @@ function isDrawnStandIn(hit: Element | null, target: Element): boolean {
   const widget = [...lineage(target)].slice(1, 4).find((each) => isWithin(hit, each));
   if (!widget || rectOf(widget).height > MAX_WIDGET_PX) return false;
   if (/^(checkbox|radio)$/.test(attr(target, "type") ?? "")) return rectOf(widget).width <= MAX_WIDGET_PX;
-  const { opacity, clip, clipPath } = getComputedStyle(target);
+  const { opacity, clip, clipPath, pointerEvents } = getComputedStyle(target);
   const [small, clipped] = [rectOf(target).width < LEAST_SEEN_PX, clip !== "auto" || clipPath !== "none"];
   // A button that is clipped to a dot is for screen readers alone, and nothing draws it.
   if (tagOf(target) === "button") return clipped && opacity === "0" && !small;
+  if (pointerEvents === "none" && getComputedStyle(parentOf(target) ?? target).pointerEvents !== "none") return true;
   return small || clipped || opacity === "0" || /placeholder|label|value/i.test(attr(hit, "class") ?? "");
 }

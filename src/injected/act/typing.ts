@@ -1,6 +1,6 @@
 /** Prepares fields for input, and checks what they made of it. */
-import { activeElement, attr, closest, isWithin, lineage, squash } from "../dom.ts";
-import type { Obstacle, ReadyField, TypedValue } from "../protocol.ts";
+import { activeElement, attr, closest, isWithin, lineage, matches, squash } from "../dom.ts";
+import type { LastStep, Obstacle, ReadyField, TypedValue } from "../protocol.ts";
 import { hears } from "../read/affordances.ts";
 import { peek } from "../read/ids.ts";
 import { Namer } from "../read/names.ts";
@@ -48,7 +48,7 @@ export function focusField(id: number, secret: boolean, again = false): ReadyFie
   const content = contentOf(field);
   typed.set(id, { field, before: (again ? typed.get(id)?.before : undefined) ?? content });
   // A terminal has no content to replace, and Control+A is a command there.
-  if (isRelay(field) && /term/i.test(`${field.className} ${attr(field, "aria-label")}`))
+  if (isRelay(field) && /xterm|\bterminal\b/i.test(`${field.className} ${attr(field, "aria-label")}`))
     return { editor: false, empty: true, needsKeys: true };
   if (isRelay(field)) return { editor: true, relay: true, empty: false, needsKeys: false };
   const holdsText = editor || isTextControl(field);
@@ -80,16 +80,7 @@ export function paste(id: number, text: string): boolean {
   // Firefox ignores `clipboardData`, and takes the two fields after it.
   const init = { clipboardData, dataType: "text/plain", data: text, bubbles: true, cancelable: true, composed: true };
   const event = new ClipboardEvent("paste", init);
-  if (event.clipboardData?.getData("text/plain") !== text) return false;
-  // An editor that takes it either cancels the event, or keeps it to itself.
-  let passed = false;
-  const note = (): void => {
-    passed = true;
-  };
-  addEventListener("paste", note);
-  field.dispatchEvent(event);
-  removeEventListener("paste", note);
-  return event.defaultPrevented || (!passed && isRelay(field));
+  return event.clipboardData?.getData("text/plain") === text && !field.dispatchEvent(event);
 }
 
 function pickerValue({ type }: HTMLInputElement, given: string): string {
@@ -97,8 +88,14 @@ function pickerValue({ type }: HTMLInputElement, given: string): string {
   return type === "datetime-local" ? value.replace(" ", "T") : type === "color" ? value.toLowerCase() : value;
 }
 
-const showsBeside = (field: Element, text: string): boolean =>
-  text !== "" && [...lineage(field)].slice(1, 3).some((each) => (each as HTMLElement).innerText?.includes(text));
+/** A field for tags turns its text into one when it loses the focus. */
+function becameTag(field: Element, text: string): boolean {
+  const around = [...lineage(field)].slice(1, 3).findLast((each) => !matches(each, "body,html,form"));
+  if (!text || !around || activeElement() === field || contentOf(field) !== "") return false;
+  return [...around.querySelectorAll("*")].some(
+    (each) => each.firstChild?.nodeValue?.trim() === text.trim() && each.checkVisibility(),
+  );
+}
 
 export function typedValue(id: number, wanted: string): TypedValue {
   const typing = typed.get(id);
@@ -108,15 +105,22 @@ export function typedValue(id: number, wanted: string): TypedValue {
   if (field instanceof HTMLInputElement && field.type in PICKER_FORMATS)
     return judge(field, field.value, pickerValue(field, wanted), typing.before);
   const judged = judge(field, contentOf(field), wanted, typing.before);
-  // A field for tags turns its text into one when it loses the focus.
-  if (judged.verdict === "rejected" && activeElement() !== field && showsBeside(field, wanted))
-    return { ...judged, verdict: "changed" };
+  if (judged.verdict === "rejected" && becameTag(field, wanted)) return { ...judged, verdict: "changed" };
   if (isTextControl(field) || isEditingHost(field)) return judged;
   return { verdict: contentOf(field).includes(wanted) ? "same" : "unknown" };
 }
 
+/** Some sliders pass their value on only as a key or the pointer lets go. So the last step is left to a key. */
+function stopShort(range: HTMLInputElement): LastStep {
+  const { value } = range;
+  range.stepDown();
+  if (range.value !== value) return { key: "ArrowUp" };
+  range.stepUp();
+  return range.value === value ? {} : { key: "ArrowDown" };
+}
+
 /** Sets a date, time, colour or range input, whose pickers lie outside the page. */
-export function setValue(id: number, given: string): Obstacle | null {
+export function setValue(id: number, given: string, whole: boolean): LastStep | Obstacle {
   const control = usableField(id);
   if (!(control instanceof HTMLInputElement))
     return control instanceof Element ? { obstacle: "not-editable" } : control;
@@ -130,9 +134,10 @@ export function setValue(id: number, given: string): Obstacle | null {
         ? /^-?\d*\.?\d+$/.test(value)
         : probe.value !== "" || value === "";
   if (!parses) return { obstacle: "bad-value", format: PICKER_FORMATS[type] };
-  typed.set(id, { field: control, before: control.value });
+  if (!whole) typed.set(id, { field: control, before: control.value });
   control.focus({ preventScroll: true });
   control.value = value;
+  const step = type === "range" && control.step !== "any" && !whole ? stopShort(control) : {};
   announceChange(control);
-  return null;
+  return step;
 }

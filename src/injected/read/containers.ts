@@ -57,7 +57,8 @@ export function writeContainer(pen: Pen, visit: Visit, role: string, statedName:
   const affordance = SHOWS_AFFORDANCE.test(role) || visit.affordance === "droppable" ? visit.affordance : undefined;
   if (inside.length === 0) {
     const sizable = (): boolean => Math.min(rectOf(element).width, rectOf(element).height) > 1;
-    if (!(visit.affordance || (statedName && /^(group|region)$/.test(role))) || !sizable()) return;
+    const opens = visit.affordance && /^(menu|listbox)$/.test(role);
+    if (!(pointable || affordance || opens || (statedName && /^(group|region)$/.test(role))) || !sizable()) return;
   }
   if (role === "listitem" && !affordance && more.length === 0 && unwrapEntry(pen, element, inside)) return;
   if (

@@ -43,7 +43,7 @@ export class LineWriter {
 
   /** Keeps white space that begins a line. */
   indent(space: string): void {
-    if (!this.current && !/\S/.test(this.pending)) this.lead += space.replaceAll("\u00a0", " ");
+    if (!this.current && !this.pendingAnchor) this.lead += space.replaceAll("\u00a0", " ");
   }
 
   space(): void {

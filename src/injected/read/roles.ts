@@ -119,7 +119,7 @@ export function roleOf(element: Element, tag: string = tagOf(element)): string {
   for (const word of stated ? stated.toLowerCase().split(/\s+/) : []) {
     if (word === "none" || word === "presentation") return CONTROLS.has(native) ? native : "";
     if (word === "image") return "img";
-    if (KNOWN.has(word)) return word;
+    if (KNOWN.has(word)) return NAMED_CONTAINERS.has(word) && isEditingHost(element) ? "textbox" : word;
   }
   const editable = tag === "body" || attr(element, "contenteditable") !== null;
   return editable && !CONTROLS.has(native) && isEditingHost(element) ? "textbox" : native;

@@ -8,6 +8,7 @@ const SECRET_WORDS = new RegExp(
     "(one time|verification|security|auth(entication|enticator)?|sms|login|recovery|digit) code)\\b|密码|验证码|パスワード",
   "i",
 );
+const CODE_BOX = 'input:is([maxlength="1"], [autocomplete=one-time-code]):not([type=hidden])';
 const MIN_CODE_BOXES = 4;
 const MIN_RECOGNISED_LENGTH = 4;
 const MAX_REMEMBERED_VALUES = 100;
@@ -39,13 +40,13 @@ function isCardNumber(value: string): boolean {
 
 /** The boxes of a code that takes one character in each, or none if the field is not such a box. */
 export function codeBoxes(field: Element): HTMLInputElement[] {
-  if (!(field instanceof HTMLInputElement) || field.maxLength !== 1) return [];
+  if (!(field instanceof HTMLInputElement) || !field.matches(CODE_BOX)) return [];
   let group = parentOf(field);
   let boxes: HTMLInputElement[] = [];
   for (let level = 0; group && level < 3 && boxes.length < MIN_CODE_BOXES; level++, group = parentOf(group)) {
-    boxes = [...group.querySelectorAll<HTMLInputElement>('input[maxlength="1"]')];
+    boxes = [...group.querySelectorAll<HTMLInputElement>(CODE_BOX)];
   }
-  return boxes.length > 1 ? boxes : [];
+  return boxes.length >= (field.maxLength === 1 ? 2 : MIN_CODE_BOXES) ? boxes : [];
 }
 
 function looksSecret(field: HTMLInputElement | HTMLTextAreaElement, label: string): boolean {

@@ -58,15 +58,20 @@ function sightByPath(element: Element, { clipPath }: CSSStyleDeclaration): Sight
   return shut && rectOf(element).top < innerHeight ? "collapsed" : "seen";
 }
 
+/** A box with no size at the very edge is not past it: what it holds may well show. */
+const isPast = (distance: number, size: number): boolean => distance > 0 || (distance === 0 && size > 0);
+
 function isOffPage(element: Element, rect: DOMRect, position: string): boolean {
-  if (rect.width === 0 && rect.height === 0) return false;
+  const { width, height } = rect;
+  let { right, bottom } = rect;
+  const isBefore = (): boolean => isPast(-right, width) || isPast(-bottom, height);
+  if (width === 0 && height === 0) return false;
   if (position === "fixed") {
     // A box that is transformed, filtered or contained takes it along as the page scrolls.
-    const below = rect.top >= innerHeight && !(element as HTMLElement).offsetParent;
-    return below || rect.right <= 0 || rect.bottom <= 0 || rect.left >= innerWidth;
+    const below = isPast(rect.top - innerHeight, height) && !(element as HTMLElement).offsetParent;
+    return below || isBefore() || isPast(rect.left - innerWidth, width);
   }
-  if (rect.right > 0 && rect.bottom > 0) return false;
-  let { right, bottom } = rect;
+  if (!isBefore()) return false;
   for (const ancestor of lineage(parentOf(element))) {
     // A right-to-left or reversed scroller has room to the left or above.
     const style = getComputedStyle(ancestor);
@@ -74,7 +79,7 @@ function isOffPage(element: Element, rect: DOMRect, position: string): boolean {
     right += leftwards ? ancestor.scrollWidth - ancestor.clientWidth : ancestor.scrollLeft;
     bottom += style.flexDirection === "column-reverse" ? ancestor.scrollHeight : ancestor.scrollTop;
   }
-  return right <= 0 || bottom <= 0;
+  return isBefore();
 }
 
 /** Asking for a transform is slow, so it is skipped unless the style sheets say that something `shrinks`. */
@@ -110,9 +115,12 @@ export function isUnseen(element: Element): boolean {
   return style.display === "none" || sightOf(element, style, style, style.overflow !== "visible") !== "seen";
 }
 
-/** A text field off the page is there to catch robots, or the browser's autofill. */
-export const isTrap = (element: Element, role: string): boolean =>
-  role === "textbox" && tagOf(element) === "input" && isOffPage(element, rectOf(element), "absolute");
+/** A text field off the page, with no label on it, is there to catch robots, or the browser's autofill. */
+export function isTrap(element: Element, role: string): boolean {
+  if (role !== "textbox" || !(element instanceof HTMLInputElement)) return false;
+  const labelled = [...(element.labels ?? [])].some((label) => ![...lineage(label)].some(isUnseen));
+  return !labelled && isOffPage(element, rectOf(element), "absolute");
+}
 
 /** Whether a field is hidden, and there only to send a widget's value with its form. */
 export function onlyCarriesValue(element: Element): boolean {
@@ -147,6 +155,15 @@ export function worksUnseen(
 
 const isClear = (colour: string): boolean => /^rgba\(.*, 0(\.0[01]\d*)?\)$|\/ 0\)$/.test(colour);
 
+/** A viewer of documents draws a page on a canvas, and lays its words over that, with no colour, to be selected. */
+const liesOnCanvas = (element: Element): boolean =>
+  [...lineage(element)].slice(1, 4).some(({ previousElementSibling: under }) => {
+    const canvas = under instanceof Element && (tagOf(under) === "canvas" ? under : under.firstElementChild);
+    if (!(canvas instanceof HTMLCanvasElement)) return false;
+    const [page, word] = [rectOf(canvas), rectOf(element)];
+    return word.top >= page.top && word.top < page.bottom && word.left >= page.left && word.left < page.right;
+  });
+
 /** Judges the ink of text, for one reading. */
 export class Ink {
   private readonly pageColour: string;
@@ -172,6 +189,7 @@ export class Ink {
     if (!clear && colour !== this.pageColour) return true;
     if (style.textShadow !== "none" || Number.parseFloat(style.webkitTextStrokeWidth) > 0) return true;
     if (!clear) return this.layered || this.standsOut(element, colour);
+    if (style.position === "absolute" && liesOnCanvas(element)) return true;
     return [...lineage(element)].some((each) => getComputedStyle(each).backgroundClip.includes("text"));
   }
 

@@ -29,7 +29,7 @@ const NOT_DRAWN = new Set(
   "head script style template noscript datalist defs symbol title desc metadata map".split(" "),
 );
 
-const INDENT = /^(?:[ \u00a0]{2}|\t)[ \u00a0\t]*/;
+const INDENT = /^(?:[ \u00a0]{2}|\t)[ \u00a0\t]*(?![ \u00a0\t\n])/;
 
 /** Code often has an element for each line, and its indentation is a part of its meaning. */
 const keepsIndent = (indent: string, style: CSSStyleDeclaration): boolean =>
@@ -227,23 +227,23 @@ export class Walker {
 
   private nodes(nodes: readonly Node[], parent: Element, style: CSSStyleDeclaration, context: Context): void {
     let legible: boolean | undefined;
-    let preserves: boolean | undefined;
+    let collapsing: string | undefined;
     for (const node of nodes) {
       if (isElement(node)) {
         this.element(node, context);
       } else if (isText(node) && !context.mute) {
         const { data } = node;
         const breaks = data.includes("\n");
-        if (breaks) preserves ??= style.whiteSpaceCollapse !== "collapse";
-        const verbatim = breaks && !!preserves;
+        if (breaks) collapsing ??= style.whiteSpaceCollapse;
         const indent = INDENT.exec(data)?.[0];
         if (indent && keepsIndent(indent, style)) this.out.indent(indent);
         if (!/\S/.test(data)) {
-          if (verbatim || this.out.isVerbatim) this.out.text(data, node, true);
+          if ((breaks && collapsing === "preserve") || this.out.isVerbatim) this.out.text(data, node, true);
           else this.out.space();
           continue;
         }
         legible ??= this.ink.shows(parent, style);
+        const verbatim = breaks && collapsing !== "collapse";
         if (legible) this.out.text(isSecretValue(data) ? CONCEALED : transformed(data, style), node, verbatim);
       }
     }

@@ -55,14 +55,22 @@ export async function setChecked(call: Call, tab: Tab, target: Target, checked: 
 }
 
 /** The page's listeners run within the call, and may open a dialog before it answers. */
-async function setByScript(call: Call, target: Target, set: () => Promise<Obstacle | null>): Promise<void> {
+async function setByScript<T>(call: Call, target: Target, set: () => Promise<T | Obstacle>): Promise<T> {
   await aimAt(call, target, false);
   const { acted } = call;
   call.acted = true;
-  const obstacle = await set();
-  if (!obstacle) return;
-  call.acted = acted;
-  throw obstacleError(call, target, obstacle);
+  const result = await set();
+  if (isObstacle(result)) call.acted = acted;
+  return cleared(call, target, result);
+}
+
+async function setPicker(call: Call, tab: Tab, target: Target, text: string): Promise<TypedValue> {
+  const read = (): Promise<TypedValue> => valueIn(call, tab, target, { text, secret: false });
+  const { key } = await setByScript(call, target, () => ask(call, target, "setValue", target.id, text, false));
+  if (!key) return read();
+  await call.step(tab.input.press(parseKey(key)));
+  if ((await read()).verdict !== "same") await ask(call, target, "setValue", target.id, text, true);
+  return read();
 }
 
 export async function select(call: Call, tab: Tab, target: Target, values: string[]): Promise<Check> {
@@ -126,18 +134,15 @@ export async function setText(
   if (kind === "file")
     throw new PortholeError("target", `${target.label} is a file field. Click it to open its chooser.`);
   if (kind !== "text" && kind !== "picker") throw unfit(call, target, "not-editable");
-  const read = (): Promise<TypedValue> => valueIn(call, tab, target, entry);
   const entered =
-    kind === "picker"
-      ? setByScript(call, target, () => ask(call, target, "setValue", target.id, text)).then(read)
-      : typeInto(call, tab, target, entry, slowly, focused);
+    kind === "picker" ? setPicker(call, tab, target, text) : typeInto(call, tab, target, entry, slowly, focused);
   const value = await entered.catch((error) => {
     const unsent = submit ? ", and Enter was not pressed" : "";
     if (error instanceof DialogOpened)
       call.answer.notes.push(`A dialog cut the typing short${unsent}. Check the field afterwards.`);
     throw error;
   });
-  if (!submit) return () => read().then((now) => () => tellValue(call, target, now));
+  if (!submit) return () => valueIn(call, tab, target, entry).then((now) => () => tellValue(call, target, now));
   tellValue(call, target, value);
   if (value.verdict === "changed")
     throw new PortholeError("target", "So Enter was not pressed. To submit it as it is, use browser_press_key.");
@@ -155,7 +160,10 @@ export async function fill(call: Call, tab: Tab, target: Target, value: string):
   }
   if (kind !== "toggle") {
     const check = await setText(call, tab, target, value);
-    return combobox && !searches && (await takeSuggestion(call, tab, target, value)) ? noCheck : check;
+    if (!combobox || searches || !value.trim() || !(await takeSuggestion(call, tab, target, value))) return check;
+    // Some lists show their choice beside the field, and empty that.
+    await settle(call, tab);
+    return (await valueIn(call, tab, target, entryFor(call, target, value))).verdict === "same" ? check : noCheck;
   }
   const on = /^(true|on|yes|checked|1)$/i.test(value);
   const off = /^(false|off|no|unchecked|0)$/i.test(value);

@@ -1,4 +1,5 @@
 /** Chooses an option in a list that the page draws itself. */
+import { PortholeError } from "../../base/errors.ts";
 import type { FoundOption, Obstacle } from "../../injected/protocol.ts";
 import type { Call } from "../call.ts";
 import type { Target } from "../refs.ts";
@@ -38,7 +39,12 @@ async function reach(call: Call, tab: Tab, target: Target, label: string, filter
   }
   await call.step(target.frame.discover(false)); // Only its listeners show that some lists scroll.
   const deadline = call.now() + SCROLLING_LIMIT_MS;
-  for (let toStart = true; call.now() < deadline; toStart = false) {
+  for (let toStart = true; ; toStart = false) {
+    if (call.now() >= deadline)
+      throw new PortholeError(
+        "timeout",
+        `${target.label} is too long to scroll through. Type into its filter, if it has one.`,
+      );
     if (!(await ask(call, target, "turnOptions", toStart)) && !toStart) break;
     const further = await look();
     if (!isMissing(further)) return further;
@@ -75,7 +81,7 @@ export async function chooseInList(
 export async function takeSuggestion(call: Call, tab: Tab, target: Target, label: string): Promise<boolean> {
   await settle(call, tab);
   const option = isStale(target) ? undefined : await ask(call, target, "findOption", target.id, label, true);
-  if (!option || isObstacle(option)) return false;
+  if (!option || isObstacle(option) || !option.certain) return false;
   await chooseInList(call, tab, target, label, false);
   return true;
 }

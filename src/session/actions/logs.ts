@@ -99,7 +99,7 @@ async function requestDetails(call: Call, logged: Logged<Request>): Promise<void
       .slice(0, 40)
       .map(([name, value]) => `  ${bare(name, 60)}: ${quote(clip(redactHeader(name, mask(value)), 300))}`);
   const bodyLines = (title: string, text: string | undefined): string[] =>
-    text ? [`${title} body: ${quote(clip(redactBody(mask(text)), MAX_BODY_LENGTH))}`] : [];
+    text ? [`${title} body: ${quote(clip(redactBody(mask(text), title === "response"), MAX_BODY_LENGTH))}`] : [];
   // A document's source can hold what the snapshot withholds, such as the value of a password field.
   const response =
     logged.entry.kind === "document" ? undefined : await call.wait(within(BODY_LIMIT_MS, responseBody()));
