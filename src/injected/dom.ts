@@ -1,4 +1,5 @@
 /** The flat tree: the DOM as it is drawn, through shadow roots and slots. */
+import { internalsOf } from "./internals.ts";
 
 // Globals and `instanceof` are slow enough to show in a walk over a large page.
 const { getPrototypeOf } = Object;
@@ -21,6 +22,9 @@ export const attr = (element: Element, name: string): string | null =>
   isForm(element) ? unshadowed(element, "getAttribute").call(element, name) : element.getAttribute(name);
 export const attributeNames = (element: Element): string[] =>
   isForm(element) ? unshadowed(element, "getAttributeNames").call(element) : element.getAttributeNames();
+/** `role` or an `aria-` attribute, which a custom element may have without its being in the markup. */
+export const aria = (element: Element, name: string, tag: string = tagOf(element)): string | null =>
+  attr(element, name) ?? ((tag.includes("-") && internalsOf(element)?.get(name)) || null);
 export const matches = (element: Element, selector: string): boolean =>
   Element.prototype.matches.call(element, selector);
 export const rectOf = (element: Element): DOMRect => Element.prototype.getBoundingClientRect.call(element);

@@ -2,7 +2,7 @@
  * Runs in the page's own world, the only place where timers can be seen. It tells work that an action caused from
  * work that was running before: each callback inherits the cause of the code that scheduled it.
  */
-import { ASK, BEGIN, PROGRESS, REPORT, type Report } from "./watch/channel.ts";
+import { ASK, BEGIN, INTERNALS, PROGRESS, REPORT, type Report } from "./watch/channel.ts";
 
 type Callable = (...args: never[]) => unknown;
 
@@ -26,6 +26,11 @@ const REPLY_MS = 1_000;
 const SLOW_CALL_MS = 5_000;
 /** A cause lasts through this many promise hops after its callback. */
 const MICROTASK_HOPS = 24;
+
+const ARIA_NAMES =
+  "Label Checked Selected Expanded Pressed Disabled ReadOnly Required Invalid Current HasPopup Level MultiSelectable ValueNow ValueText".split(
+    " ",
+  );
 
 // Taken before any script of the page can replace them.
 const { apply } = Reflect;
@@ -268,6 +273,15 @@ wrap(Element.prototype, "attachShadow", (call, _args, host: Element) => {
   closes ||= shadow.mode === "closed";
   if (host.isConnected) shadows++;
   return shadow;
+});
+wrap(HTMLElement.prototype, "attachInternals", (call, _args, element: HTMLElement) => {
+  const internals = call() as Record<string, unknown>;
+  listen(element, INTERNALS, () => {
+    const stated: Record<string, unknown> = { role: internals.role };
+    for (const name of ARIA_NAMES) stated[`aria-${name.toLowerCase()}`] = internals[`aria${name}`];
+    emit(INTERNALS, stringify(stated));
+  });
+  return internals;
 });
 wrap(Document.prototype, "startViewTransition", (call) => {
   const transition = call() as ViewTransition;

@@ -264,3 +264,11 @@ test("a code is typed into boxes that have no limit of their own", async () => {
   lacks(answer, "The page changed");
   assert.equal(answer.match(/filled/g).length, 4);
 });
+
+test("a custom element has the role and the state of its internals", async () => {
+  const page =
+    await b.open(`<x-switch tabindex=0>Dark</x-switch><script>customElements.define("x-switch", class extends HTMLElement {
+    constructor() { super(); const own = Object.assign(this.attachInternals(), { role: "switch", ariaChecked: "false" });
+      this.onclick = () => { own.ariaChecked = String(own.ariaChecked != "true") } } })</script>`);
+  has(await b.ok("check", { target: refIn(page, 'switch "Dark"') }), 'switch "Dark" checked');
+});

@@ -1,5 +1,5 @@
 /** Finds the field that an element stands for, and tells its kind. */
-import { attr, closest, matches, queryDeep } from "../dom.ts";
+import { aria, attr, closest, matches, queryDeep } from "../dom.ts";
 import type { FieldKind, FieldState, Obstacle } from "../protocol.ts";
 import { noteActedOn, peek, resolve } from "../read/ids.ts";
 import { isEditingHost, roleOf, TEXT_FIELDS, TOGGLES } from "../read/roles.ts";
@@ -17,7 +17,7 @@ export const isTextControl = (element: Element | null): element is TextControl =
   element instanceof HTMLTextAreaElement || (element instanceof HTMLInputElement && TEXT_FIELDS.has(roleOf(element)));
 
 const isReadOnly = (field: Element): boolean =>
-  (field as TextControl).readOnly || attr(field, "aria-readonly") === "true";
+  (field as TextControl).readOnly || aria(field, "aria-readonly") === "true";
 
 /** The field that an element stands for: itself, the control of a label, or the only field inside a wrapper. */
 export function fieldBehind(element: Element): Element {
@@ -34,11 +34,11 @@ function kindOf(field: Element): FieldKind {
   if (field instanceof HTMLSelectElement) return "select";
   if (field instanceof HTMLInputElement && field.type === "file") return "file";
   if (field instanceof HTMLInputElement && field.type in PICKER_FORMATS) return "picker";
-  if (TOGGLES.has(role) || (attr(field, "aria-pressed") ?? attr(field, "aria-checked")) !== null) return "toggle";
+  if (TOGGLES.has(role) || (aria(field, "aria-pressed") ?? aria(field, "aria-checked")) !== null) return "toggle";
   if (isTextControl(field)) return isReadOnly(field) && role === "combobox" ? "choice" : "text";
   if (isEditingHost(field)) return "text";
   if (role === "slider") return "slider";
-  if (role === "combobox" || role === "listbox" || /listbox|menu|true/.test(attr(field, "aria-haspopup") ?? ""))
+  if (role === "combobox" || role === "listbox" || /listbox|menu|true/.test(aria(field, "aria-haspopup") ?? ""))
     return "choice";
   const takesKeys = TEXT_FIELDS.has(role) || (attr(field, "tabindex") !== null && !/button|link|tab/.test(role));
   return takesKeys ? "text" : "other";
@@ -78,6 +78,6 @@ export function announceChange(field: Element): void {
 
 export function sliderValue(id: number): number | null {
   const element = peek(id);
-  const value = element && attr(element, "aria-valuenow");
+  const value = element && aria(element, "aria-valuenow");
   return value ? Number(value) : null;
 }

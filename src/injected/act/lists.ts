@@ -1,5 +1,6 @@
 /** Finds the option to press in a list that the page draws itself. */
 import {
+  aria,
   attr,
   closest,
   elementAt,
@@ -20,7 +21,7 @@ import { noteScroll } from "../watch/settle.ts";
 import { scrollerOf } from "./geometry.ts";
 import { type Choice, noOption, pick } from "./options.ts";
 
-const OPTION_SELECTOR = "[role=option],[role=treeitem],[role=menuitem],[role=menuitemradio],[role=menuitemcheckbox]";
+const OPTION_ROLE = /^(option|treeitem|menuitem\w*)$/;
 
 const OWNING = "[aria-controls],[aria-owns]";
 
@@ -32,7 +33,8 @@ let last: { control: Element; option: Element | undefined } | undefined;
 const isSeen = (element: Element): boolean =>
   element.checkVisibility({ visibilityProperty: true }) && !closest(element, isUnseen);
 
-const shownOptions = (root: ParentNode): Element[] => queryDeep(OPTION_SELECTOR, root).filter(isSeen);
+const shownOptions = (root: ParentNode): Element[] =>
+  queryDeep("*", root).filter((each) => OPTION_ROLE.test(aria(each, "role") ?? "") && isSeen(each));
 
 /** The outermost floating box around an element that does not hold the list's own control. */
 const popupOf = (element: Element | null, control: Element): Element | undefined =>
@@ -69,8 +71,10 @@ function drawnChoices(control: Element): Choice<Element>[] {
 }
 
 function describeOption(option: Element, control: Element): Omit<FoundOption, "certain"> {
-  const holder = [...lineage(option)].slice(0, 3).find((each) => matches(each, "[aria-selected],[aria-checked]"));
-  const mark = holder && (attr(holder, "aria-checked") ?? attr(holder, "aria-selected"));
+  const marks = [...lineage(option)]
+    .slice(0, 3)
+    .map((each) => aria(each, "aria-checked") ?? aria(each, "aria-selected"));
+  const mark = marks.find(Boolean);
   const toggles = closest(option, (each) => matches(each, "[aria-multiselectable=true],[role=menuitemcheckbox]"));
   // A menu's item may only open the next menu.
   const tells = mark && (mark === "true" || !matches(option, "[role^=menuitem]"));

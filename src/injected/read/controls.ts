@@ -1,5 +1,6 @@
 /** Writes the elements that are one item each: controls, images and frames. */
 import { attr, matches, squash } from "../dom.ts";
+import { internalsOf } from "../internals.ts";
 import type { Item } from "../protocol.ts";
 import { frameKeyOf } from "./frames.ts";
 import { hintOf } from "./hints.ts";
@@ -53,7 +54,7 @@ export function writeControl(pen: Pen, visit: Visit): void {
     memo?.noteField(element);
     addFieldNotes(element as HTMLInputElement, item);
   }
-  if (attr(element, "aria-labelledby")) memo?.noteVolatile();
+  if (attr(element, "aria-labelledby") || (tag.includes("-") && internalsOf(element))) memo?.noteVolatile();
   if (pen.options.urls && (element as HTMLAnchorElement).href)
     item.url = URL.parse(attr(element, "href") ?? "", element.baseURI)?.href;
   const opaque = tag === "progress" || tag === "meter" || (role !== "link" && isEditingHost(element));

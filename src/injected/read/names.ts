@@ -1,5 +1,5 @@
 /** Accessible names, after the W3C's accname and HTML-AAM, with Chromium's choices where those leave room. */
-import { attr, childrenOf, isElement, isText, referenced, rootOf, squash, tagOf } from "../dom.ts";
+import { aria, attr, childrenOf, isElement, isText, referenced, rootOf, squash, tagOf } from "../dom.ts";
 import { NAMED_BY_CONTENT, roleOf, TEXT_FIELDS } from "./roles.ts";
 import { isSecret } from "./secrets.ts";
 import { generatedText } from "./styles.ts";
@@ -92,9 +92,9 @@ export class Namer {
       const texts = referenced(element, "aria-labelledby").map((target) => this.source(target, element, depth, true));
       if (texts.join("").trim()) return texts.join(" ");
     }
-    const label = attr(element, "aria-label");
-    if (label?.trim()) return label;
     const tag = tagOf(element);
+    const label = aria(element, "aria-label", tag);
+    if (label?.trim()) return label;
     if (element === trail.subject && !trail.referenced && (LABELABLE.has(tag) || tag.includes("-"))) {
       const texts = this.labelsOf(element).map((each) => this.source(each, element, depth, false));
       if (texts.join("").trim()) return texts.join(" ");

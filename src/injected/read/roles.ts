@@ -1,4 +1,4 @@
-import { attr, closest, parentOf, tagOf } from "../dom.ts";
+import { aria, attr, closest, parentOf, tagOf } from "../dom.ts";
 
 const words = (list: string): ReadonlySet<string> => new Set(list.split(" "));
 
@@ -115,7 +115,7 @@ export function isEditingHost(element: Element): boolean {
 export function roleOf(element: Element, tag: string = tagOf(element)): string {
   const native = nativeRole(element, tag);
   if (native === "iframe") return native;
-  const stated = attr(element, "role");
+  const stated = aria(element, "role", tag);
   for (const word of stated ? stated.toLowerCase().split(/\s+/) : []) {
     if (word === "none" || word === "presentation") return CONTROLS.has(native) ? native : "";
     if (word === "image") return "img";

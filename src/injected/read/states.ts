@@ -1,5 +1,5 @@
 /** The states and the value of an element, as a snapshot shows them. */
-import { attr, attributeNames, closest, matches, squash, tagOf } from "../dom.ts";
+import { aria, attributeNames, closest, matches, squash, tagOf } from "../dom.ts";
 import type { Item } from "../protocol.ts";
 import { isRelay } from "./relay.ts";
 import { GAUGES, isEditingHost, TEXT_FIELDS, TOGGLES } from "./roles.ts";
@@ -34,7 +34,7 @@ const ARIA_STATES: ReadonlyMap<string, Readonly<Record<string, string>>> = new M
 const FORM_TAGS = new Set(["input", "select", "textarea", "button", "option"]);
 
 export const isDisabled = (element: Element): boolean =>
-  closest(element, (each) => attr(each, "aria-disabled") === "true" || isSwitchedOff(each)) !== null;
+  closest(element, (each) => aria(each, "aria-disabled") === "true" || isSwitchedOff(each)) !== null;
 
 const isSwitchedOff = (element: Element): boolean => tagOf(element) !== "fieldset" && matches(element, ":disabled");
 
@@ -52,7 +52,7 @@ function checkedNatively(box: HTMLInputElement, stated: boolean): boolean {
 }
 
 export function checkedState(element: Element): boolean | "mixed" {
-  const stated = attr(element, "aria-checked") ?? attr(element, "aria-pressed");
+  const stated = aria(element, "aria-checked") ?? aria(element, "aria-pressed");
   if (!(element instanceof HTMLInputElement && /checkbox|radio/.test(element.type)))
     return stated === "mixed" ? stated : stated === "true";
   if (element.indeterminate) return "mixed";
@@ -66,9 +66,9 @@ export function statesOf(element: Element, role: string): string[] {
     const checked = checkedState(element);
     if (checked) states.add(checked === true ? "checked" : checked);
   }
-  for (const name of attributeNames(element)) {
+  for (const name of tag.includes("-") ? ARIA_STATES.keys() : attributeNames(element)) {
     const words = ARIA_STATES.get(name);
-    const value = words && (attr(element, name) ?? "");
+    const value = words && (aria(element, name) ?? "");
     if (value && Object.hasOwn(words, value)) states.add(words[value] as string);
   }
   if (FORM_TAGS.has(tag)) {
@@ -103,7 +103,7 @@ export function rawValue(element: Element, role: string): string {
   if (element instanceof HTMLProgressElement)
     return element.position < 0 ? "" : `${Math.round(element.position * 100)}%`;
   if (element instanceof HTMLMeterElement) return String(element.value);
-  if (ranged) return squash(attr(element, "aria-valuetext") ?? attr(element, "aria-valuenow") ?? "");
+  if (ranged) return squash(aria(element, "aria-valuetext") ?? aria(element, "aria-valuenow") ?? "");
   return TEXT_FIELDS.has(role) && isEditingHost(element) ? (element as HTMLElement).innerText.trim() : "";
 }
 
@@ -117,6 +117,6 @@ export function describe(element: Element, role: string, name: string): Item {
   if (value && secret) states.unshift("filled");
   else if (value) item.value = value;
   if (states.length > 0) item.states = states.join(" ");
-  if (role === "heading") item.level = Number(attr(element, "aria-level")) || Number(tagOf(element)[1]) || 2;
+  if (role === "heading") item.level = Number(aria(element, "aria-level")) || Number(tagOf(element)[1]) || 2;
   return item;
 }

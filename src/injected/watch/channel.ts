@@ -9,6 +9,8 @@ export const BEGIN = `${CHANNEL}b`;
 export const ASK = `${CHANNEL}a`;
 export const REPORT = `${CHANNEL}r`;
 export const PROGRESS = `${CHANNEL}p`;
+/** Sent to a custom element, and answered on `performance` with the ARIA attributes of its `ElementInternals`. */
+export const INTERNALS = `${CHANNEL}i`;
 
 /** The page can forge this. It only decides how long to wait, and whether to search again for what the page hides. */
 export interface Report {
