@@ -8,14 +8,14 @@ import { writeControl, writeEmbedded, writeImage, writeLabel, writeSelect } from
 import { frameKeyOf } from "./frames.ts";
 import type { LineWriter } from "./lines.ts";
 import type { Memo } from "./memo.ts";
-import { transformed } from "./names.ts";
 import { inDrawnOrder } from "./order.ts";
 import { CELLS, CONTAINERS, CONTROLS, EMBEDDED, FIELDS, GAUGES, roleOf, TABLES } from "./roles.ts";
 import { moreToScroll } from "./scrolling.ts";
-import { CONCEALED, concealSpelledOut, isSecretValue } from "./secrets.ts";
-import { Ink, isTrap, isUnseen, type Placing, sightOf, worksUnseen } from "./sight.ts";
-import { generatedText, TreeStyles } from "./styles.ts";
+import { concealSpelledOut } from "./secrets.ts";
+import { isTrap, isUnseen, type Placing, sightOf, worksUnseen } from "./sight.ts";
+import { TreeStyles } from "./styles.ts";
 import { TableWriter } from "./tables.ts";
+import { type Holder, TextWriter } from "./text.ts";
 import { Pen, type Visit } from "./visit.ts";
 
 const MAX_ELEMENTS = 1_000_000;
@@ -28,12 +28,6 @@ const RAISED = ":is(dialog:modal, [popover]:popover-open)";
 const NOT_DRAWN = new Set(
   "head script style template noscript datalist defs symbol title desc metadata map".split(" "),
 );
-
-const INDENT = /^(?:[ \u00a0]{2}|\t)[ \u00a0\t]*(?![ \u00a0\t\n])/;
-
-/** Code often has an element for each line, and its indentation is a part of its meaning. */
-const keepsIndent = (indent: string, style: CSSStyleDeclaration): boolean =>
-  (indent.includes("\u00a0") || style.whiteSpaceCollapse === "preserve") && style.fontFamily.includes("monospace");
 
 /** What an element passes down to its content. */
 interface Context {
@@ -58,8 +52,7 @@ export class Walker {
   cut = false;
   private readonly pen: Pen;
   private readonly tables: TableWriter;
-  private readonly ink = new Ink();
-  private readonly nextNumbers = new Map<Element, number>();
+  private readonly texts: TextWriter;
   private count = 0;
   private topLayer: Element[] | undefined;
   private laidOut = false;
@@ -71,6 +64,7 @@ export class Walker {
     this.pen = new Pen(options, memo);
     this.out = this.pen.out;
     this.tables = new TableWriter(this.pen);
+    this.texts = new TextWriter(this.pen);
   }
 
   walk(root: Element, styles: TreeStyles = new TreeStyles(rootOf(root))): void {
@@ -218,52 +212,19 @@ export class Walker {
       this.flatten(children, context);
       return;
     }
-    if (tag === "li" && !context.mute) this.number(element, style);
+    if (tag === "li" && !context.mute) this.texts.number(element, style);
     const generates = (outer.generates || context.generates) && !context.mute;
-    if (generates) this.generated(element, "::before");
+    if (generates) this.texts.generated(element, "::before");
     this.nodes(children, element, style, context);
-    if (generates) this.generated(element, "::after");
+    if (generates) this.texts.generated(element, "::after");
   }
 
   private nodes(nodes: readonly Node[], parent: Element, style: CSSStyleDeclaration, context: Context): void {
-    let legible: boolean | undefined;
-    let collapsing: string | undefined;
+    const holder: Holder = { element: parent, style };
     for (const node of nodes) {
-      if (isElement(node)) {
-        this.element(node, context);
-      } else if (isText(node) && !context.mute) {
-        const { data } = node;
-        const breaks = data.includes("\n");
-        if (breaks) collapsing ??= style.whiteSpaceCollapse;
-        const indent = INDENT.exec(data)?.[0];
-        if (indent && keepsIndent(indent, style)) this.out.indent(indent);
-        if (!/\S/.test(data)) {
-          if ((breaks && collapsing === "preserve") || this.out.isVerbatim) this.out.text(data, node, true);
-          else this.out.space();
-          continue;
-        }
-        legible ??= this.ink.shows(parent, style);
-        const verbatim = breaks && collapsing !== "collapse";
-        if (legible) this.out.text(isSecretValue(data) ? CONCEALED : transformed(data, style), node, verbatim);
-      }
+      if (isElement(node)) this.element(node, context);
+      else if (isText(node) && !context.mute) this.texts.node(node, holder);
     }
-  }
-
-  /** Writes the number of an entry in a numbered list. */
-  private number(entry: Element, style: CSSStyleDeclaration): void {
-    const list = entry.parentElement;
-    if (!(list instanceof HTMLOListElement) || style.display !== "list-item" || style.listStyleType !== "decimal")
-      return;
-    const first = list.reversed && !list.hasAttribute("start") ? list.childElementCount : list.start;
-    const number = (entry as HTMLLIElement).value || (this.nextNumbers.get(list) ?? first);
-    this.nextNumbers.set(list, number + (list.reversed ? -1 : 1));
-    this.memo?.noteDependent(entry);
-    if (style.visibility === "visible") this.out.text(`${number}. `, entry);
-  }
-
-  private generated(element: Element, pseudo: "::before" | "::after"): void {
-    const text = generatedText(element, pseudo);
-    if (/[\p{L}\p{N}\p{So}\p{Sc}*%]/u.test(text)) this.out.text(text, element);
   }
 
   /** Reads very deep content without recursion: its text and controls, but not its structure. */
