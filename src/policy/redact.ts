@@ -10,7 +10,7 @@ const HARMLESS = /discard|wildcard|(status|error|country|currency|language|posta
 /** The value of `code` in an API's error. */
 const CONSTANT = /^"code"\s*:\s*"[A-Z]+(_[A-Z]+)+"$/;
 
-const isSecretKey = (key: string): boolean =>
+export const isSecretKey = (key: string): boolean =>
   SECRET_KEY.test(key.replace(/([a-z])([A-Z])/g, "$1_$2").replace(HARMLESS, "_"));
 
 const looksLikeToken = (value: string): boolean =>

@@ -47,12 +47,12 @@ export function contextOf(index: number, lines: readonly Line[], parents: Int32A
   return context.reverse();
 }
 
-/** The line, if any, that says what a control is for: the first words of its list entry, or those just before it. */
+/** The lines that say what a control is for: the first words of its list entry, or else those on either side of it. */
 export function leadOf(index: number, lines: readonly Line[], parents: Int32Array): number[] {
   const parent = parents[index] ?? -1;
   const isWords = (at: number): boolean => /^(text|heading|link)$/.test(roleOf(lines[at] as Line));
   if (roleOf(lines[index] as Line) === "row" || isWords(index)) return [];
   const inEntry = parent >= 0 && /^(listitem|article|clickable)$/.test(roleOf(lines[parent] as Line));
-  const candidates = inEntry ? [parent + 1, parent + 2, parent + 3] : [index - 1, index - 2];
-  return candidates.filter((at) => at !== index && parents[at] === parent && isWords(at)).slice(0, 1);
+  const sides = inEntry ? [[parent + 1, parent + 2, parent + 3]] : [[index - 1, index - 2], [index + 1]];
+  return sides.flatMap((side) => side.find((at) => parents[at] === parent && isWords(at)) ?? []);
 }

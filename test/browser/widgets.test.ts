@@ -239,11 +239,38 @@ test("a form takes a suggestion by its label alone, and checks the field afterwa
   has(await fill("fails", { size: "20", wipe: "x" }), "chose it", "did not take the value");
 });
 
-test("a slider that passes its value on at a gesture's end gets one, also at its least", async () => {
-  await b.open(`${OUT}<input id=keys type=range value=10 onkeyup="say('took ' + value)">
-    <input id=deaf type=range onkeydown="return false">`);
+test("a slider's page hears of the exact value, and of the gesture's end", async () => {
+  await b.open(
+    `${OUT}<input type=range value=10 onchange="this.seen = (this.seen ?? '') + value" onmouseup="say('saw ' + seen)">`,
+  );
+  has(await b.type("input", "42"), '"saw 42"');
+});
+
+test("a drawn slider that passes its value on as a key lets go gets one, also at its least", async () => {
+  const hidden = (field) =>
+    `<div style="width:12px;height:12px"><div style="position:absolute;width:1px;height:1px;overflow:hidden">${field}</div></div>`;
+  await b.open(`${OUT}${hidden(`<input id=keys type=range value=10 onkeyup="say('took ' + value)">`)}
+    ${hidden(`<input id=deaf type=range onkeydown="return false">`)}`);
   for (const value of ["42", "0"]) has(await b.type("#keys", value), `"took ${value}"`);
   has(await b.type("#deaf", "7"), 'value="7"');
+});
+
+test("a field that is locked against the pointer is left alone, and so is a sidebar's tree", async () => {
+  await b.open(`${OUT}<div onclick=";"><input style="pointer-events:none"></div>
+    <div style="position:fixed;right:0" onclick="say('sidebar')"><div role=treeitem>Archive</div></div>
+    <button aria-haspopup=listbox onclick="menu.hidden = false">Move</button>
+    <div id=menu hidden onclick="say('moved')">${options("Archive")}</div>`);
+  await b.fails("click", { target: "input" });
+  has(await choose("button", "Archive"), '"moved"');
+});
+
+test("a password is not read out with a box of one letter, or through its component", async () => {
+  const page =
+    await b.open(`<p><input maxlength=1><input type=password autocomplete=one-time-code value=hunter2></p><x-pin></x-pin>
+    <script>customElements.define("x-pin", class extends HTMLElement { constructor() { super();
+      Object.assign(this.attachInternals(), { role: "spinbutton", ariaValueNow: "hunter3" });
+      this.attachShadow({ mode: "open" }).innerHTML = "<input type=password value=hunter3>" } })</script>`);
+  lacks(page + (await b.type("[maxlength]", "Q")), "hunter", "The page changed");
 });
 
 test("a tree drops down from a field that ignores the pointer", async () => {
@@ -258,7 +285,7 @@ test("an editable block is a field, whatever part of a document it claims to be"
 
 test("a code is typed into boxes that have no limit of their own", async () => {
   await b.open(
-    `<p oninput="event.target.nextElementSibling?.focus()">${"<input autocomplete=one-time-code>".repeat(4)}</p>`,
+    `<p oninput="event.target.nextElementSibling?.focus()">${"<input autocomplete=one-time-code style=width:40px>".repeat(4)}</p>`,
   );
   const answer = await b.type("input:first-child", "4829");
   lacks(answer, "The page changed");

@@ -1,5 +1,6 @@
 /** Turns console calls, uncaught errors and the browser's own complaints into messages. */
 import type { Protocol } from "devtools-protocol";
+import { isSecretKey } from "../../policy/redact.ts";
 import { consoleText, levelOf, sourceOf } from "../console-text.ts";
 import type { ConsoleMessage } from "../driver.ts";
 import type { CdpSession } from "./connection.ts";
@@ -9,11 +10,11 @@ const DISCARD_EVERY = 500;
 /** V8 cuts the values in a preview to this. */
 const PREVIEW_LENGTH = 100;
 
-function show({ value, description, preview, subtype, type }: Protocol.Runtime.RemoteObject): string {
+function show({ value, description, preview, subtype, type }: Protocol.Runtime.RemoteObject, thrown = false): string {
   if (!preview || (subtype && subtype !== "array")) return description ?? (type === "undefined" ? type : String(value));
   const entries = preview.properties.map(({ name, value = "" }) => {
     // What the browser has cut could be most of a secret, and would not be known for one.
-    const shown = value.length < PREVIEW_LENGTH ? value : "…";
+    const shown = value.length < PREVIEW_LENGTH && !(thrown && isSecretKey(name)) ? value : "…";
     return subtype ? shown : `${name}: ${shown}`;
   });
   const list = [...entries, ...(preview.overflow ? ["…"] : [])].join(", ");
@@ -30,7 +31,11 @@ export function watchConsole(
     const [caller] = stackTrace?.callFrames ?? [];
     if (type !== "endGroup" && type !== "clear")
       emit(
-        { level: levelOf(type), text: consoleText(args.map(show)), source: sourceOf(caller?.url, caller?.lineNumber) },
+        {
+          level: levelOf(type),
+          text: consoleText(args.map((each) => show(each))),
+          source: sourceOf(caller?.url, caller?.lineNumber),
+        },
         executionContextId,
       );
     // The browser keeps every logged object alive for us.
@@ -40,7 +45,7 @@ export function watchConsole(
     emit(
       {
         level: "error",
-        text: `Uncaught ${details.exception?.preview ? show(details.exception) : describeException(details)}`,
+        text: `Uncaught ${details.exception?.preview ? show(details.exception, true) : describeException(details)}`,
         source: sourceOf(details.url, details.lineNumber),
       },
       details.executionContextId,

@@ -53,8 +53,9 @@ function optionsOf(control: Element, first: boolean): Element[] {
   if (owned.length === 0 && next && attr(next, "role") === "listbox" && isSeen(next)) return shownOptions(next);
   if (owned.length > 0 || attr(control, "role") === "listbox") return owned;
   const all = shownOptions(document);
-  if (first && expanded !== "true")
-    others = new WeakSet(expanded === "false" ? all : all.filter((each) => !popupOf(each, control)));
+  const mayBeOwn = (each: Element): boolean =>
+    expanded !== "false" && aria(each, "role") !== "treeitem" && !!popupOf(each, control);
+  if (first && expanded !== "true") others = new WeakSet(all.filter((each) => !mayBeOwn(each)));
   const own = expanded === "false" ? [] : all.filter((each) => !others.has(each));
   const floating = own.filter((each) => popupOf(each, control));
   return floating.length > 0 ? floating : own;
@@ -80,7 +81,9 @@ function describeOption(option: Element, control: Element): Omit<FoundOption, "c
   const tells = mark && (mark === "true" || !matches(option, "[role^=menuitem]"));
   // On the highlighted option of a popup, the mark may mean no more than that.
   const highlighted = !isWithin(option, control) && referenced(control, "aria-activedescendant").includes(option);
-  return { id: idFor(option), marked: tells ? mark === "true" : undefined, toggles: !!toggles && !highlighted };
+  // The middle of an open branch lies among its children.
+  const row = option.querySelector(":scope > :first-child:not([role=group]):has(~ [role=group])") ?? option;
+  return { id: idFor(row), marked: tells ? mark === "true" : undefined, toggles: !!toggles && !highlighted };
 }
 
 export function findOption(id: number, label: string, first: boolean): FoundOption | Obstacle {

@@ -1,5 +1,5 @@
 /** Knows where a person would press an element, as restyled controls are drawn by something else. */
-import { attr, closest, isWithin, lineage, parentOf, rectOf, tagOf } from "../dom.ts";
+import { attr, closest, isWithin, lineage, matches, parentOf, rectOf, tagOf } from "../dom.ts";
 import { isRelay } from "../read/relay.ts";
 import { CONTROLS, roleOf } from "../read/roles.ts";
 import { boxesOf } from "./geometry.ts";
@@ -64,6 +64,8 @@ function isDrawnStandIn(hit: Element | null, target: Element): boolean {
   const [small, clipped] = [rectOf(target).width < LEAST_SEEN_PX, clip !== "auto" || clipPath !== "none"];
   // A button that is clipped to a dot is for screen readers alone, and nothing draws it.
   if (tagOf(target) === "button") return clipped && opacity === "0" && !small;
-  if (pointerEvents === "none" && getComputedStyle(parentOf(target) ?? target).pointerEvents !== "none") return true;
+  // A list leaves the pointer to the box around its field. Any other field is locked that way.
+  if (pointerEvents === "none" && matches(target, "input[role=combobox]:not([tabindex='-1'])"))
+    return getComputedStyle(parentOf(target) ?? target).pointerEvents !== "none";
   return small || clipped || opacity === "0" || /placeholder|label|value/i.test(attr(hit, "class") ?? "");
 }

@@ -1,5 +1,5 @@
 /** Prepares fields for input, and checks what they made of it. */
-import { activeElement, attr, closest, isWithin, lineage, matches, squash } from "../dom.ts";
+import { activeElement, attr, closest, isWithin, lineage, matches, parentOf, rectOf, squash } from "../dom.ts";
 import type { LastStep, Obstacle, ReadyField, TypedValue } from "../protocol.ts";
 import { hears } from "../read/affordances.ts";
 import { peek } from "../read/ids.ts";
@@ -110,8 +110,12 @@ export function typedValue(id: number, wanted: string): TypedValue {
   return { verdict: contentOf(field).includes(wanted) ? "same" : "unknown" };
 }
 
-/** Some sliders pass their value on only as a key or the pointer lets go. So the last step is left to a key. */
+/**
+ * A slider that hides its field in a speck may pass its value on only as a key or the pointer lets go of the drawn
+ * handle. So the last step is left to a key.
+ */
 function stopShort(range: HTMLInputElement): LastStep {
+  if (range.step === "any" || rectOf(parentOf(range) ?? range).width !== 1) return {};
   const { value } = range;
   range.stepDown();
   if (range.value !== value) return { key: "ArrowUp" };
@@ -137,7 +141,9 @@ export function setValue(id: number, given: string, whole: boolean): LastStep | 
   if (!whole) typed.set(id, { field: control, before: control.value });
   control.focus({ preventScroll: true });
   control.value = value;
-  const step = type === "range" && control.step !== "any" && !whole ? stopShort(control) : {};
+  const step = type === "range" && !whole ? stopShort(control) : {};
   announceChange(control);
+  for (const release of type === "range" && !step.key ? ["pointerup", "mouseup"] : [])
+    control.dispatchEvent(new PointerEvent(release, { bubbles: true, composed: true }));
   return step;
 }

@@ -1,4 +1,4 @@
-import { aria, attr, closest, parentOf, tagOf } from "../dom.ts";
+import { aria, attr, closest, parentOf, shadowOf, tagOf } from "../dom.ts";
 
 const words = (list: string): ReadonlySet<string> => new Set(list.split(" "));
 
@@ -111,6 +111,10 @@ export function isEditingHost(element: Element): boolean {
   return element === document.body || !(parentOf(element) as HTMLElement | null)?.isContentEditable;
 }
 
+/** As a field, it would lose the controls that it holds. */
+const isEditableBlock = (element: Element): boolean =>
+  isEditingHost(element) && !element.querySelector("a[href],button,input,[role]");
+
 /** The element's role, or "" where it has none that matters. Never a word that the page chose. */
 export function roleOf(element: Element, tag: string = tagOf(element)): string {
   const native = nativeRole(element, tag);
@@ -119,7 +123,10 @@ export function roleOf(element: Element, tag: string = tagOf(element)): string {
   for (const word of stated ? stated.toLowerCase().split(/\s+/) : []) {
     if (word === "none" || word === "presentation") return CONTROLS.has(native) ? native : "";
     if (word === "image") return "img";
-    if (KNOWN.has(word)) return NAMED_CONTAINERS.has(word) && isEditingHost(element) ? "textbox" : word;
+    // The field inside a component is the one to read and to type into.
+    if (TEXT_FIELDS.has(word) && !attr(element, "role") && shadowOf(element)?.querySelector("input,textarea"))
+      return "";
+    if (KNOWN.has(word)) return NAMED_CONTAINERS.has(word) && isEditableBlock(element) ? "textbox" : word;
   }
   const editable = tag === "body" || attr(element, "contenteditable") !== null;
   return editable && !CONTROLS.has(native) && isEditingHost(element) ? "textbox" : native;

@@ -8,7 +8,7 @@ const SECRET_WORDS = new RegExp(
     "(one time|verification|security|auth(entication|enticator)?|sms|login|recovery|digit) code)\\b|密码|验证码|パスワード",
   "i",
 );
-const CODE_BOX = 'input:is([maxlength="1"], [autocomplete=one-time-code]):not([type=hidden])';
+const MAX_BOX_PX = 80;
 const MIN_CODE_BOXES = 4;
 const MIN_RECOGNISED_LENGTH = 4;
 const MAX_REMEMBERED_VALUES = 100;
@@ -38,13 +38,19 @@ function isCardNumber(value: string): boolean {
   return luhn % 10 === 0;
 }
 
+const isCodeBox = (field: HTMLInputElement): boolean =>
+  field.maxLength === 1 ||
+  (attr(field, "autocomplete") === "one-time-code" && field.clientWidth > 0 && field.clientWidth <= MAX_BOX_PX);
+
 /** The boxes of a code that takes one character in each, or none if the field is not such a box. */
 export function codeBoxes(field: Element): HTMLInputElement[] {
-  if (!(field instanceof HTMLInputElement) || !field.matches(CODE_BOX)) return [];
+  if (!(field instanceof HTMLInputElement) || !isCodeBox(field)) return [];
+  const isAlike = (each: HTMLInputElement): boolean =>
+    each.type === field.type && each.maxLength === field.maxLength && isCodeBox(each);
   let group = parentOf(field);
   let boxes: HTMLInputElement[] = [];
   for (let level = 0; group && level < 3 && boxes.length < MIN_CODE_BOXES; level++, group = parentOf(group)) {
-    boxes = [...group.querySelectorAll<HTMLInputElement>(CODE_BOX)];
+    boxes = [...group.querySelectorAll<HTMLInputElement>('input[maxlength="1"],input[autocomplete]')].filter(isAlike);
   }
   return boxes.length >= (field.maxLength === 1 ? 2 : MIN_CODE_BOXES) ? boxes : [];
 }

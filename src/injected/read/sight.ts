@@ -116,8 +116,8 @@ export function isUnseen(element: Element): boolean {
 /** A text field off the page, with no label on it, is there to catch robots, or the browser's autofill. */
 export function isTrap(element: Element, role: string): boolean {
   if (role !== "textbox" || !(element instanceof HTMLInputElement)) return false;
-  const labelled = [...(element.labels ?? [])].some((label) => ![...lineage(label)].some(isUnseen));
-  return !labelled && isOffPage(element, rectOf(element), "absolute");
+  if (!isOffPage(element, rectOf(element), "absolute")) return false;
+  return [...(element.labels ?? [])].every((label) => [...lineage(label)].some(isUnseen));
 }
 
 /** Whether a field is hidden, and there only to send a widget's value with its form. */

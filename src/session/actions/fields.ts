@@ -69,7 +69,7 @@ async function setPicker(call: Call, tab: Tab, target: Target, text: string): Pr
   const { key } = await setByScript(call, target, () => ask(call, target, "setValue", target.id, text, false));
   if (!key) return read();
   await call.step(tab.input.press(parseKey(key)));
-  if ((await read()).verdict !== "same") await ask(call, target, "setValue", target.id, text, true);
+  if (/^(changed|rejected)$/.test((await read()).verdict)) await ask(call, target, "setValue", target.id, text, true);
   return read();
 }
 
