@@ -1,7 +1,8 @@
 /** One agent's Firefox: its tabs, and the routing of Playwright's events to them. */
 import { EventEmitter } from "node:events";
 import { setTimeout as pause } from "node:timers/promises";
-import { ignore } from "../../base/errors.ts";
+import { ignore, PortholeError } from "../../base/errors.ts";
+import { within } from "../../base/time.ts";
 import { consoleText, levelOf, sourceOf } from "../console-text.ts";
 import type { Context, ContextEvents, ContextOptions, Download, Page } from "../driver.ts";
 import type { BrowserProcess } from "../process.ts";
@@ -14,6 +15,8 @@ import type { Powers, Variant } from "./variant.ts";
 
 const POLL_MS = 5;
 const FRAME_LIMIT_MS = 5_000;
+const TAB_LIMIT_MS = 10_000;
+const MAX_TAB_ATTEMPTS = 3;
 
 export class FirefoxContext extends EventEmitter<ContextEvents> implements Context {
   powers!: Powers;
@@ -98,7 +101,7 @@ export class FirefoxContext extends EventEmitter<ContextEvents> implements Conte
   async newPage(): Promise<Page> {
     const spare = this.powers.outlastsTabs ? this.first : undefined;
     if (spare) this.first = undefined;
-    const inner = spare ?? (await this.inner.doCreateNewPage());
+    const inner = spare ?? (await this.createTab());
     const page = this.pageOf(inner);
     if (!page) throw new Error("The new tab closed at once.");
     await inner.waitForInitializedOrError();
@@ -117,6 +120,18 @@ export class FirefoxContext extends EventEmitter<ContextEvents> implements Conte
   close(): Promise<void> {
     this.closing = true;
     return this.process.end();
+  }
+
+  /** Just after its processes have died, Firefox sometimes never answers the request for a tab. It answers the next. */
+  private async createTab(): Promise<PwPage> {
+    for (let attempt = 0; attempt < MAX_TAB_ATTEMPTS; attempt++) {
+      const created = this.inner.doCreateNewPage();
+      const inner = await within(TAB_LIMIT_MS, created);
+      if (inner) return inner;
+      created.then((late) => this.pageOf(late)?.close()).catch(ignore);
+    }
+    this.lose();
+    throw new PortholeError("crashed", "The browser would not open a tab, and was ended. Navigate again.");
   }
 
   private listen(): void {
