@@ -28,7 +28,7 @@ const SLOW_CALL_MS = 5_000;
 const MICROTASK_HOPS = 24;
 
 const ARIA_NAMES =
-  "Label Checked Selected Expanded Pressed Disabled ReadOnly Required Invalid Current HasPopup Level MultiSelectable ValueNow ValueText".split(
+  "Label Checked Selected Expanded Pressed Disabled ReadOnly Required Invalid Current HasPopup Level ValueNow ValueText".split(
     " ",
   );
 

@@ -1,21 +1,13 @@
 /** The ARIA attributes that a custom element has through `ElementInternals`, which only the page's own world sees. */
 import { INTERNALS } from "./watch/channel.ts";
+import { answerTo } from "./watch/report.ts";
 
 type Stated = ReadonlyMap<string, string>;
 
 let known: Map<Element, Stated | undefined> | undefined;
 
-function askElement(element: Element): Stated | undefined {
-  let stated: Stated | undefined;
-  const receive = (event: Event): void => {
-    const given: [string, unknown][] = Object.entries(JSON.parse((event as CustomEvent<string>).detail));
-    stated = new Map(given.filter((entry): entry is [string, string] => typeof entry[1] === "string"));
-  };
-  performance.addEventListener(INTERNALS, receive);
-  element.dispatchEvent(new Event(INTERNALS));
-  performance.removeEventListener(INTERNALS, receive);
-  return stated;
-}
+const stringsOf = (given: object): Stated =>
+  new Map(Object.entries(given).filter((entry): entry is [string, string] => typeof entry[1] === "string"));
 
 export function internalsOf(element: Element): Stated | undefined {
   if (!known) {
@@ -25,6 +17,6 @@ export function internalsOf(element: Element): Stated | undefined {
       known = undefined;
     });
   }
-  if (!known.has(element)) known.set(element, askElement(element));
+  if (!known.has(element)) known.set(element, answerTo(INTERNALS, element, INTERNALS, stringsOf));
   return known.get(element);
 }

@@ -7,7 +7,7 @@ import { type Difference, diffLines } from "../snapshot/diff.ts";
 import { type Line, type RefOf, textOf } from "../snapshot/line.ts";
 import { bare, clip, quote } from "../snapshot/quote.ts";
 import { renderLine, renderSelection } from "../snapshot/render.ts";
-import { splitLine } from "../snapshot/split.ts";
+import { beginningOf } from "../snapshot/split.ts";
 import { estimateTokens, fits } from "../snapshot/tokens.ts";
 import type { Call } from "./call.ts";
 import { tellChallenge } from "./challenge/tell.ts";
@@ -75,10 +75,7 @@ export async function presentSnapshot(
   }
 }
 
-function shortened(line: Line): Line {
-  const [first = line, second] = splitLine(line, 30);
-  return second ? { ...first, parts: [...first.parts, "…"] } : first;
-}
+const shortened = (line: Line): Line => beginningOf(line, 30);
 
 /** Indents each line only under the given lines that hold it. With no `refOf`, they are gone, and are cut short. */
 function excerpt(lines: readonly Line[], refOf: RefOf | undefined, leads?: Difference["leads"]): string[] {

@@ -78,8 +78,8 @@ export function diffLines(before: readonly Line[], after: readonly Line[]): Diff
     const [first] = edit.value as [Line];
     if (edit.added) {
       // A bare number, one of many alike, or a line that only moved, means little without one before it.
-      const twin = hasTwin(after, is) || (edits[at - 1]?.removed && hasTwin(before, was - 1));
-      const vague = !hasRef(first) && (twin || !/\p{L}/u.test(textOf(first)));
+      const isOneOfMany = (): boolean => hasTwin(after, is) || (!!edits[at - 1]?.removed && hasTwin(before, was - 1));
+      const vague = !hasRef(first) && (!/\p{L}/u.test(textOf(first)) || isOneOfMany());
       // The options of a `select` follow its own line.
       if (roleOf(first) === "option" && !hasRef(first)) addLead(first, after[is - 1]);
       else if (vague || gone.has(keyOf(first))) addLead(first);

@@ -54,3 +54,9 @@ export function splitLine(line: Line, maxTokens: number): Line[] {
   lines.push({ ...line, parts });
   return lines;
 }
+
+/** A long line cut down to its beginning. */
+export function beginningOf(line: Line, tokens: number): Line {
+  const [first = line, second] = splitLine(line, tokens);
+  return second ? { ...line, parts: [...first.parts, "…"] } : line;
+}

@@ -10,8 +10,6 @@ const uploads = tempFolder();
 const b = useBrowser(["--caps", "evaluate,upload"], {
   config: `browser: { upload_dirs: [${JSON.stringify(uploads)}] }`,
 });
-const fill = (outcome, values) =>
-  b[outcome]("fill_form", { fields: Object.entries(values).map(([id, value]) => ({ target: `#${id}`, value })) });
 const removedIn = (answer) => answer.split("removed:")[1] ?? "";
 
 test("a password that loses its last mark is not submitted", async () => {
@@ -21,7 +19,7 @@ test("a password that loses its last mark is not submitted", async () => {
 
 test("a date that the page resets is a failure", async () => {
   await b.open(`<input id=day type=date><select id=trip onchange="day.value = ''"><option>a<option>b</select>`);
-  has(await fill("fails", { day: "2027-01-02", trip: "b" }), "did not take the value");
+  has(await b.fill("fails", { day: "2027-01-02", trip: "b" }), "did not take the value");
 });
 
 test("a choice that opens a dialog is not said to have done nothing", async () => {
@@ -33,9 +31,9 @@ test("a choice that opens a dialog is not said to have done nothing", async () =
 test("a form takes values that it already has, and a radio button that another replaces", async () => {
   await b.open(`<select id=land onchange="town.value = ''"><option>US<option>CA</select><input id=town value=Boston>
     <input id=one type=radio name=r checked><input id=two type=radio name=r>`);
-  await fill("ok", { land: "US", one: "false", two: "true" });
+  await b.fill("ok", { land: "US", one: "false", two: "true" });
   has(await b.ok("snapshot"), "Boston");
-  has(await fill("fails", { two: "false" }), "Check another of its group");
+  has(await b.fill("fails", { two: "false" }), "Check another of its group");
 });
 
 test("the line that went is named, not one that was reworded or moved", async () => {

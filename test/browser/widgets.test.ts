@@ -133,19 +133,16 @@ test("a dialog that closes is not taken for a message that came and went", async
   lacks(await b.click("button"), "appeared and went");
 });
 
-const fill = (outcome, values) =>
-  b[outcome]("fill_form", { fields: Object.entries(values).map(([id, value]) => ({ target: `#${id}`, value })) });
-
 test("each field of a form is checked against its own value", async () => {
   await b.open(`<input id=a><input id=c><input id=d value=old><input id=wipe oninput="a.value = ''">`);
-  lacks(await fill("ok", { a: "Ann", c: "Lee", d: "" }), "The page changed");
-  has(await fill("fails", { a: "Kim", wipe: "x" }), "[e", "did not take the value", 'holds ""');
+  lacks(await b.fill("ok", { a: "Ann", c: "Lee", d: "" }), "The page changed");
+  has(await b.fill("fails", { a: "Kim", wipe: "x" }), "[e", "did not take the value", 'holds ""');
 });
 
 test("a form is filled past the calendar that one of its fields opens", async () => {
   await b.open(`<input id=day onfocus="cal.hidden = false" onblur="cal.hidden = true">
     <div id=cal role=dialog hidden style="position:absolute;width:400px;height:200px">March</div><p><input id=qty>`);
-  has(await fill("ok", { day: "2027-03-05", qty: "2" }), 'value="2"');
+  has(await b.fill("ok", { day: "2027-03-05", qty: "2" }), 'value="2"');
 });
 
 test("a form waits for what a choice resets before it goes on", async () => {
@@ -153,7 +150,7 @@ test("a form waits for what a choice resets before it goes on", async () => {
     `<select id=land onchange="fetch('/land').then(() => { zip.value = '' })"><option>-<option>Norway</select><input id=zip>`,
     { "/land": slow(200, "") },
   );
-  has(await fill("ok", { land: "Norway", zip: "0150" }), 'value="0150"');
+  has(await b.fill("ok", { land: "Norway", zip: "0150" }), 'value="0150"');
 });
 
 test("an amount that loses its decimal point is not submitted", async () => {
@@ -165,7 +162,7 @@ test("an amount that loses its decimal point is not submitted", async () => {
 
 test("a field for tags that empties as the form goes on is no failure", async () => {
   await b.open(`<p><b id=tag></b><input id=tags onblur="tag.textContent = value; value = ''"></p><input id=next>`);
-  has(await fill("ok", { tags: "urgent", next: "x" }), 'text "urgent"');
+  has(await b.fill("ok", { tags: "urgent", next: "x" }), 'text "urgent"');
 });
 
 test("a terminal gets the keys once, and nothing before them", async () => {
@@ -202,7 +199,7 @@ test("a form tells of every field that failed, also where it stops", async () =>
     `<input id=a onblur="value = ''"><input id=c type=checkbox onclick="return false"><input id=d disabled>`,
   );
   has(
-    await fill("fails", { a: "1", c: "true", d: "2" }),
+    await b.fill("fails", { a: "1", c: "true", d: "2" }),
     "did not take the value",
     "did not leave it checked",
     "disabled",
@@ -213,8 +210,8 @@ test("a form chooses the option that it types into a list, but not a search's su
   await b.open(`${OUT}<input id=city role=combobox aria-controls=menu oninput="menu.hidden = false">
     <input id=query type=search role=combobox aria-controls=menu oninput="menu.hidden = false">
     <div id=menu hidden onclick="say('chose it'); hidden = true">${options("Rome")}</div>`);
-  lacks(await fill("ok", { query: "Rome" }), "chose it");
-  has(await fill("ok", { city: "Rome" }), "chose it");
+  lacks(await b.fill("ok", { query: "Rome" }), "chose it");
+  has(await b.fill("ok", { city: "Rome" }), "chose it");
 });
 
 test("a slider whose field is clipped to a dot is set", async () => {
@@ -235,8 +232,8 @@ test("a menu that is only an icon is listed, a wrapped button once, and a trap f
 test("a form takes a suggestion by its label alone, and checks the field afterwards", async () => {
   await b.open(`${OUT}<input id=size role=combobox aria-controls=menu><input id=wipe oninput="all.size.value = ''">
     <div id=menu onclick="say('chose it')"><div role=option data-value=2>20</div></div>`);
-  lacks(await fill("ok", { size: "2" }), "chose it");
-  has(await fill("fails", { size: "20", wipe: "x" }), "chose it", "did not take the value");
+  lacks(await b.fill("ok", { size: "2" }), "chose it");
+  has(await b.fill("fails", { size: "20", wipe: "x" }), "chose it", "did not take the value");
 });
 
 test("a slider's page hears of the exact value, and of the gesture's end", async () => {

@@ -95,6 +95,11 @@ export function useBrowser(flags = [], options = {}) {
         return browser.ok("navigate", { url: site.origin + path });
       },
       click: (target, more) => browser.ok("click", { target, ...more }),
+      /** `outcome` is "ok" or "fails", and `values` go by their fields' ids. */
+      fill: (outcome, values) =>
+        browser[outcome]("fill_form", {
+          fields: Object.entries(values).map(([id, value]) => ({ target: `#${id}`, value })),
+        }),
       type: (target, text, more) => browser.ok("type", { target, text, ...more }),
     });
   });

@@ -47,10 +47,12 @@ export function focusField(id: number, secret: boolean, again = false): ReadyFie
   else if (editor) getSelection()?.selectAllChildren(field);
   const content = contentOf(field);
   typed.set(id, { field, before: (again ? typed.get(id)?.before : undefined) ?? content });
-  // A terminal has no content to replace, and Control+A is a command there.
-  if (isRelay(field) && /xterm|\bterminal\b/i.test(`${field.className} ${attr(field, "aria-label")}`))
-    return { editor: false, empty: true, needsKeys: true };
-  if (isRelay(field)) return { editor: true, relay: true, empty: false, needsKeys: false };
+  if (isRelay(field)) {
+    // A terminal has no content to replace, and Control+A is a command there.
+    return /xterm|\bterminal\b/i.test(`${field.className} ${attr(field, "aria-label")}`)
+      ? { editor: false, empty: true, needsKeys: true }
+      : { editor: true, relay: true, empty: false, needsKeys: false };
+  }
   const holdsText = editor || isTextControl(field);
   return {
     editor,

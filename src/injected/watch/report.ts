@@ -12,31 +12,38 @@ export const NO_REPORT: Report = {
   unread: [],
 };
 
-/** Undefined where there is no hook, as in stealth. */
-export function askHook(): Report | undefined {
-  let report: Report | undefined;
+/** The hook answers on `performance` while the question is being dispatched. Undefined where there is none. */
+export function answerTo<T>(
+  question: string,
+  asked: EventTarget,
+  reply: string,
+  read: (given: never) => T,
+): T | undefined {
+  let answer: T | undefined;
   const receive = (event: Event): void => {
     try {
-      const given = JSON.parse((event as CustomEvent<string>).detail) as Report;
-      const background = given.background.flatMap((address) => URL.parse(address, document.baseURI)?.href ?? []);
-      report = {
-        pending: +given.pending,
-        dueIn: +given.dueIn,
-        steps: +given.steps,
-        observes: !!given.observes,
-        closes: !!given.closes,
-        shadows: +given.shadows,
-        background,
-        unread: given.unread.map(String),
-      };
+      answer = read(JSON.parse((event as CustomEvent<string>).detail) as never);
     } catch {
       // The page has broken the built-ins that the hook needs. It is then as if there were none.
     }
   };
-  performance.addEventListener(REPORT, receive);
-  performance.dispatchEvent(new CustomEvent(ASK));
-  performance.removeEventListener(REPORT, receive);
-  return report;
+  performance.addEventListener(reply, receive);
+  asked.dispatchEvent(new CustomEvent(question));
+  performance.removeEventListener(reply, receive);
+  return answer;
 }
+
+/** Undefined where there is no hook, as in stealth. */
+export const askHook = (): Report | undefined =>
+  answerTo(ASK, performance, REPORT, (given: Report) => ({
+    pending: +given.pending,
+    dueIn: +given.dueIn,
+    steps: +given.steps,
+    observes: !!given.observes,
+    closes: !!given.closes,
+    shadows: +given.shadows,
+    background: given.background.flatMap((address) => URL.parse(address, document.baseURI)?.href ?? []),
+    unread: given.unread.map(String),
+  }));
 
 export const attachesClosedRoots = (): boolean => (askHook() ?? NO_REPORT).closes;

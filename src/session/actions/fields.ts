@@ -10,7 +10,7 @@ import { ask, cleared, isObstacle, isStale, obstacleError } from "../targets.ts"
 import { parseKey } from "./keys.ts";
 import { chooseInList, takeSuggestion } from "./lists.ts";
 import { aimAt, click } from "./pointer.ts";
-import { entryFor, focusIfReady, tellValue, typeInto, valueIn } from "./typing.ts";
+import { entryFor, focusIfReady, isAmiss, tellValue, typeInto, valueIn } from "./typing.ts";
 
 const MAX_SLIDER_STEPS = 1_000;
 
@@ -69,7 +69,7 @@ async function setPicker(call: Call, tab: Tab, target: Target, text: string): Pr
   const { key } = await setByScript(call, target, () => ask(call, target, "setValue", target.id, text, false));
   if (!key) return read();
   await call.step(tab.input.press(parseKey(key)));
-  if (/^(changed|rejected)$/.test((await read()).verdict)) await ask(call, target, "setValue", target.id, text, true);
+  if (isAmiss(await read())) await ask(call, target, "setValue", target.id, text, true);
   return read();
 }
 

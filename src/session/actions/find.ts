@@ -2,7 +2,7 @@
 import { plural } from "../../base/plural.ts";
 import { contextOf, hasRef, type Line, leadOf, parentsOf, roleOf } from "../../snapshot/line.ts";
 import { renderSelection } from "../../snapshot/render.ts";
-import { splitLine } from "../../snapshot/split.ts";
+import { beginningOf, splitLine } from "../../snapshot/split.ts";
 import { costOf } from "../../snapshot/tokens.ts";
 import type { Call } from "../call.ts";
 import { readTab, type Snapshot } from "../reader.ts";
@@ -41,11 +41,11 @@ async function pinned(call: Call, { documents }: Snapshot, lines: Line[]): Promi
   return pins;
 }
 
-/** A long line cut down to where it matches, or with no `search` to its beginning. */
-function excerpt(line: Line, search?: Search): Line {
-  const pieces = splitLine(line, search ? MATCH_TOKENS : CONTEXT_TOKENS);
+/** A long line cut down to where it matches. */
+function excerpt(line: Line, search: Search): Line {
+  const pieces = splitLine(line, MATCH_TOKENS);
   if (pieces.length === 1) return line;
-  const hits = search?.(pieces).slice(0, 3) ?? [];
+  const hits = search(pieces).slice(0, 3);
   return { ...line, parts: [...(hits.length > 0 ? hits : [0]).flatMap((at) => (pieces[at] as Line).parts), "…"] };
 }
 
@@ -80,7 +80,10 @@ async function show(call: Call, read: Snapshot, search: Search, limit: number): 
     ]
       .filter((each) => !chosen.has(each))
       .concat(index)) {
-      lines[each] = each === index ? (pins.get(match) ?? excerpt(match, search)) : excerpt(read.lines[each] as Line);
+      lines[each] =
+        each === index
+          ? (pins.get(match) ?? excerpt(match, search))
+          : beginningOf(read.lines[each] as Line, CONTEXT_TOKENS);
       left -= costOf(lines[each]);
       chosen.add(each);
     }

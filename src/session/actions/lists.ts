@@ -52,14 +52,7 @@ async function reach(call: Call, tab: Tab, target: Target, label: string, filter
   return found;
 }
 
-export async function chooseInList(
-  call: Call,
-  tab: Tab,
-  target: Target,
-  label: string,
-  filters: boolean,
-): Promise<void> {
-  const option = cleared(call, target, await reach(call, tab, target, label, filters));
+async function choose(call: Call, tab: Tab, target: Target, label: string, option: FoundOption): Promise<void> {
   if (option.toggles && option.marked) {
     call.answer.notes.push(`An option was already selected in ${target.label}.`);
     return;
@@ -77,11 +70,21 @@ export async function chooseInList(
   if (unmarked) call.answer.notes.push(`An option was clicked, but ${target.label} does not mark it as selected.`);
 }
 
+export async function chooseInList(
+  call: Call,
+  tab: Tab,
+  target: Target,
+  label: string,
+  filters: boolean,
+): Promise<void> {
+  await choose(call, tab, target, label, cleared(call, target, await reach(call, tab, target, label, filters)));
+}
+
 /** Chooses the option that typing its label has brought up, and says whether there was one. */
 export async function takeSuggestion(call: Call, tab: Tab, target: Target, label: string): Promise<boolean> {
   await settle(call, tab);
   const option = isStale(target) ? undefined : await ask(call, target, "findOption", target.id, label, true);
   if (!option || isObstacle(option) || !option.certain) return false;
-  await chooseInList(call, tab, target, label, false);
+  await choose(call, tab, target, label, option);
   return true;
 }

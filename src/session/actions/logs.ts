@@ -41,9 +41,11 @@ function list(
 ): void {
   const { answer, session } = call;
   const wanted = filter?.toLowerCase() ?? "";
-  const matching = lines
-    .map((texts) => texts.map(session.mask) as Listed)
-    .flatMap((texts) => (texts.some((text) => text.toLowerCase().includes(wanted)) ? texts[0] : []));
+  const holds = (text: string): boolean => text.toLowerCase().includes(wanted);
+  const matching = lines.flatMap(([line, whole]) => {
+    const shown = session.mask(line);
+    return holds(shown) || holds(session.mask(whole)) ? shown : [];
+  });
   let left = BUDGET;
   const start = matching.findLastIndex((line) => {
     left -= estimateTokens(line);

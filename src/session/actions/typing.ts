@@ -121,6 +121,8 @@ export async function valueIn(call: Call, tab: Tab, target: Target, { text }: En
   return (asked && (await call.step(asked))) || { verdict: "unknown" };
 }
 
+export const isAmiss = ({ verdict }: TypedValue): boolean => verdict === "rejected" || verdict === "changed";
+
 export async function typeInto(
   call: Call,
   tab: Tab,
@@ -134,7 +136,7 @@ export async function typeInto(
   if (point && call.session.settings.humanize) await call.step(tab.input.move(point));
   const careful = await enter(call, tab, target, entry, slowly ? "slowly" : "usual", focused);
   const value = await valueIn(call, tab, target, entry);
-  if (careful || !text || text.length > MAX_KEYED_LENGTH || !/^(rejected|changed)$/.test(value.verdict)) return value;
+  if (careful || !text || text.length > MAX_KEYED_LENGTH || !isAmiss(value)) return value;
   await enter(call, tab, target, entry, "again");
   return valueIn(call, tab, target, entry);
 }
